@@ -1,0 +1,75 @@
+"""Find the groups in a network, with or without negative ties, and see the evidence."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from factions import generate, metrics, operators, theory
+    from factions.checks import verify
+    from factions.community.detect import communities
+    from factions.errors import InputError
+    from factions.estimator import Communities
+    from factions.graph import Graph
+    from factions.io import from_correlation, read
+    from factions.signed.balance import balance
+    from factions.signed.cheeger import cheeger
+    from factions.signed.correlation_clustering import correlation_clustering
+    from factions.signed.frustration import frustration
+    from factions.signed.polarized import polarized
+    from factions.signed.ratio import ratio, sweep
+    from factions.signed.spectrum import spectrum
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Communities",
+    "Graph",
+    "InputError",
+    "balance",
+    "cheeger",
+    "communities",
+    "correlation_clustering",
+    "from_correlation",
+    "frustration",
+    "generate",
+    "metrics",
+    "operators",
+    "polarized",
+    "ratio",
+    "read",
+    "spectrum",
+    "sweep",
+    "theory",
+    "verify",
+]
+
+# Names load on first use, so that `import factions` and `--help` pay for neither NumPy nor Numba.
+_HOMES = {
+    "Communities": "estimator",
+    "Graph": "graph",
+    "InputError": "errors",
+    "balance": "signed.balance",
+    "cheeger": "signed.cheeger",
+    "communities": "community.detect",
+    "correlation_clustering": "signed.correlation_clustering",
+    "from_correlation": "io",
+    "frustration": "signed.frustration",
+    "polarized": "signed.polarized",
+    "ratio": "signed.ratio",
+    "read": "io",
+    "spectrum": "signed.spectrum",
+    "sweep": "signed.ratio",
+    "verify": "checks",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f"factions.{_HOMES[name]}"), name)
+    if name in __all__:
+        return import_module(f"factions.{name}")
+    raise AttributeError(f"module 'factions' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,28 @@
+"""Recheck a result from the graph alone, in plain NumPy that shares no code with the solvers.
+
+Each kind of result has a module of that name here, with `check(graph, result) -> list[str]`.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from factions.checks.common import VerificationError, check_labels
+from factions.errors import InputError
+from factions.io import as_graph
+from factions.result import Result
+
+__all__ = ["VerificationError", "verify"]
+
+
+def verify(graph: Any, result: Result) -> list[str]:
+    """Raise VerificationError on any false value or certificate in `result`.
+
+    Returns the claims that could not be checked, in plain words; an empty list means that
+    everything was.
+    """
+    if not isinstance(result, Result):
+        raise InputError(f"verify needs a result of a factions call, not {type(result).__name__}")
+    graph = as_graph(graph)
+    check_labels(graph, result)
+    unchecked: list[str] = import_module(f"factions.checks.{result.kind}").check(graph, result)
+    return unchecked

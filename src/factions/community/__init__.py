@@ -1,0 +1,1 @@
+"""Community detection: spectral estimators, the choice of k, belief propagation."""

@@ -1,0 +1,5 @@
+"""Files and foreign objects to a Graph; results to files."""
+
+from factions.io.door import as_graph, read
+
+__all__ = ["as_graph", "read"]

@@ -1,0 +1,1 @@
+"""Products, operators and the eigensolver."""

@@ -1,0 +1,89 @@
+"""What every result shares: it is frozen, reads as plain words, and converts to what users hold."""
+
+import html
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from factions.arrays import Array, Ints
+from factions.graph.core import read_only
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Result:
+    """An answer with its evidence. Per-node arrays follow `nodes`.
+
+    So that results can be saved and checked later, fields hold only None, numbers, text, NumPy
+    arrays, sparse arrays, and tuples, text-keyed dicts and frozen dataclasses of those.
+    """
+
+    #: The name of the call that gives this result.
+    kind: ClassVar[str]
+
+    nodes: Array
+    #: Groups from 0 by falling size; -1 for a node in no group.
+    labels: Ints
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if isinstance(value, np.ndarray):
+                object.__setattr__(self, field.name, read_only(value))
+
+    def summary(self) -> str:
+        """What was found and how sure it is, in a few lines."""
+        raise NotImplementedError
+
+    def columns(self) -> dict[str, Array]:
+        """The per-node table. Subclasses add their own columns after these two."""
+        return {"node": self.nodes, "group": self.labels}
+
+    @property
+    def sizes(self) -> Ints:
+        """The number of nodes in each group."""
+        return np.bincount(self.labels[self.labels >= 0])
+
+    def to_frame(self, backend: str = "polars") -> Any:
+        """One row per node, as a "polars", "pandas" or "pyarrow" table."""
+        from factions.io.frames import to_frame
+
+        return to_frame(self.columns(), backend)
+
+    def to_dict(self) -> dict[Any, int]:
+        """Each node's group, by node name."""
+        return dict(zip(self.nodes.tolist(), self.labels.tolist(), strict=True))
+
+    def groups(self) -> list[set[Any]]:
+        """The groups as sets of node names, largest first."""
+        members: list[set[Any]] = [set() for _ in self.sizes]
+        for node, label in self.to_dict().items():
+            if label >= 0:
+                members[label].add(node)
+        return members
+
+    def plot(self, graph: Any = None, kind: str | None = None) -> "Figure":
+        """Draw the evidence. Given the graph as well, draw the groups in it too."""
+        from factions.plot import plot
+
+        return plot(self, graph, kind)
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(self.summary())}</pre>"
+
+
+def counted(count: int, noun: str) -> str:
+    """`counted(2, "group")` is "2 groups"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(sizes: Ints, most: int = 8) -> str:
+    """The first few of `sizes`, for a summary."""
+    shown = "; ".join(f"{size:,}" for size in sizes[:most])
+    return shown if len(sizes) <= most else f"{shown}; and {len(sizes) - most:,} more"

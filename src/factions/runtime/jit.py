@@ -1,0 +1,27 @@
+"""The one place where Numba's options are set."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _compiler(**options: Any) -> Callable[[Function], Function]:
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+    def decorate(function: Function) -> Function:
+        try:
+            return cast(Function, njit(cache=True, **options)(function))
+        except RuntimeError:  # Neither the install nor the user's cache folder can be written.
+            return cast(Function, njit(**options)(function))
+
+    return decorate
+
+
+#: Compiled on first use, cached on disk, run without the GIL. Arithmetic is strict IEEE.
+kernel = _compiler()
+
+#: As `kernel`, but sums may be reordered so that they vectorise. Not for bounds or certificates.
+fast_kernel = _compiler(fastmath={"reassoc", "contract", "nsz", "arcp"})

@@ -1,0 +1,1 @@
+"""Balance, Cheeger constants, frustration, correlation clustering and polarized groups."""

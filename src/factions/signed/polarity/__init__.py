@@ -1,0 +1,1 @@
+"""The parts of `polarized`: the objective, starts, the search, and the test against chance."""

@@ -12,6 +12,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from factions.arrays import Array
 from factions.errors import real_number, whole_number
 
 Item = TypeVar("Item")
@@ -116,6 +117,24 @@ class Run:
         finally:
             self._mapping.release()
         return values
+
+    # A run under MPI holds only its own rows of each per-node array, and overrides what follows.
+
+    def total(self, local: Any) -> Any:
+        """The sum of a number or array over all ranks."""
+        return local
+
+    def largest(self, local: float) -> float:
+        """The largest of a number over all ranks."""
+        return local
+
+    def gather(self, rows: Array) -> Array:
+        """Every rank's rows of an array, in order."""
+        return rows
+
+    def row_rng(self, *stream: int) -> np.random.Generator:
+        """A random stream for this rank's rows."""
+        return self.rng(*stream)
 
     def report(self, message: str) -> None:
         """Show what is happening on standard error, if asked to, a few times a second at most."""

@@ -1,0 +1,219 @@
+"""The one eigensolver: subspace iteration with Chebyshev filters.
+
+A block of vectors finds every copy of a repeated eigenvalue, reads the graph once for all its
+columns, and needs no inner product between most of its steps, which suits threads and MPI.
+"""
+
+import math
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from factions.arrays import Floats
+from factions.linalg.blocks import gram, padded_width, rotate
+from factions.linalg.operator import Operator
+from factions.runtime.run import Run
+
+Which = Literal["smallest", "largest", "magnitude"]
+
+DENSE_SIZE = 160  # Up to here LAPACK on the whole matrix is quicker than iterating.
+MOST_STEPS = 20_000
+
+
+class Eigenpairs(NamedTuple):
+    values: Floats  #: from the wanted end inwards
+    vectors: Floats  #: orthonormal columns
+    residuals: Floats  #: |M v - value v|; some eigenvalue lies this close to each value
+    converged: bool
+
+    def first(self, count: int) -> "Eigenpairs":
+        vectors = np.ascontiguousarray(self.vectors[:, :count])
+        return Eigenpairs(self.values[:count], vectors, self.residuals[:count], self.converged)
+
+
+def eigenpairs(
+    operator: Operator,
+    count: int,
+    run: Run,
+    *,
+    which: Which = "smallest",
+    tolerance: float = 1e-6,
+    start: Floats | None = None,
+    dtype: Any = np.float64,
+    most_steps: int = MOST_STEPS,
+) -> Eigenpairs:
+    """The `count` extreme eigenpairs, to residuals of `tolerance` times the spectrum's radius.
+
+    `start` holds guesses as columns. At `most_steps` products or at the run's deadline, the best
+    pairs so far come back with `converged` false. Float32 reaches tolerances of about 1e-5.
+    """
+    width = padded_width(count + max(2, count // 4))
+    if _is_small(operator, width, run):
+        return _dense_pairs(operator, which, run).first(count)
+    space = _Subspace(operator, width, which, dtype, start, run)
+    low, high = (0.0, 0.0) if which == "magnitude" else operator.bounds(run)
+    degree = 8
+    while True:
+        values, wanted = space.values, space.values[count - 1]
+        radius = max(-low, high, np.abs(values).max())
+        error = space.residuals[:count].max()
+        converged = bool(error <= tolerance * radius)
+        if converged or space.steps >= most_steps or run.total(run.expired):
+            return space.pairs(converged).first(count)
+        run.report(f"eigenvectors: residual {error / radius:.1e} after {space.steps:,} products")
+        # Damp all that lies beyond the block. If the block ends inside a cluster of eigenvalues,
+        # leave enough room that the wanted ones still gain on the rest.
+        room = 1 / degree**2
+        if which == "smallest":
+            damped = (
+                min(max(values[-1], wanted + room * (high - low)), (values[0] + 9 * high) / 10),
+                high,
+            )
+        elif which == "largest":
+            damped = (
+                low,
+                max(min(values[-1], wanted - room * (high - low)), (values[0] + 9 * low) / 10),
+            )
+        else:
+            edge = max(min(abs(values[-1]), abs(wanted) * (1 - 2 * room)), 1e-3 * radius)
+            damped = -edge, edge
+        needed = math.log(4 * error / (tolerance * radius)) / max(_growth(wanted, *damped), 1e-9)
+        space.filter(*damped, min(degree, math.ceil(needed)))
+        degree = min(degree * 3 // 2, 400)
+
+
+def outliers(
+    operator: Operator,
+    width: int,
+    edge: float,
+    run: Run,
+    *,
+    patience: int,
+    enough: int | None = None,
+    start: Floats | None = None,
+) -> Eigenpairs:
+    """Rough eigenpairs of largest magnitude, for a spectrum whose bulk lies within +-`edge`.
+
+    Pairs inside the bulk are never resolved, which makes "nothing stands out" a quick answer. It
+    is given after `patience` steps, by when an eigenvalue `edge * cosh(g)` has gained a factor
+    `exp(g * patience)` on the bulk. The search ends sooner once `enough` pairs stand out.
+    """
+    width, enough = padded_width(width), enough or width
+    if _is_small(operator, width, run):
+        return _dense_pairs(operator, "magnitude", run).first(width)
+    space = _Subspace(operator, width, "magnitude", np.float32, start, run)
+    while True:
+        beyond = np.abs(space.values[:enough]) - edge
+        # The squared residual over the distance to the bulk bounds the error of a value.
+        settled = space.residuals[:enough] ** 2 <= 0.3 * edge * beyond
+        resolved = bool(settled[beyond > 0].all())
+        if settled.all() or space.steps >= (patience if resolved else 2 * patience):
+            return space.pairs(resolved)
+        run.report(f"spectrum: {np.count_nonzero(beyond > 0)} outside the bulk")
+        space.filter(-edge, edge, min(max(6, space.steps // 2), 12 if width == 1 else 24))
+
+
+def _is_small(operator: Operator, width: int, run: Run) -> bool:
+    size = run.total(operator.size)
+    return bool(size == operator.size and size <= max(DENSE_SIZE, 5 * width))
+
+
+def _order(values: Floats, which: Which) -> Floats:
+    key = {"smallest": values, "largest": -values, "magnitude": -np.abs(values)}[which]
+    return np.argsort(key, kind="stable")
+
+
+def _dense_pairs(operator: Operator, which: Which, run: Run) -> Eigenpairs:
+    values, vectors = np.linalg.eigh(operator.dense(run))
+    order = _order(values, which)
+    round_off = len(values) * np.finfo(float).eps * np.abs(values).max(initial=0)
+    return Eigenpairs(values[order], vectors[:, order], np.full(len(values), round_off), True)
+
+
+def _growth(value: float, low: float, high: float) -> float:
+    """The logarithm of what `value` gains in one step of the filter that damps [low, high]."""
+    return math.acosh(max(abs(2 * value - low - high) / (high - low), 1.0))
+
+
+class _Subspace:
+    """A block of Ritz vectors, held in the operator's scaled coordinates."""
+
+    def __init__(
+        self,
+        operator: Operator,
+        width: int,
+        which: Which,
+        dtype: Any,
+        start: Floats | None,
+        run: Run,
+    ) -> None:
+        self.operator, self.which, self.run = operator, which, run
+        self.steps = 0
+        self._rng = run.row_rng(0, width)
+        self._damped: tuple[float, float] | None = None
+        self._scale = None if operator.scale is None else operator.scale.astype(dtype)[:, None]
+        self._mass = np.empty(0, dtype) if self._scale is None else 1 / self._scale.ravel() ** 2
+        self.block = self._random(width, dtype, start)
+        self._previous, self._image = np.zeros_like(self.block), np.empty_like(self.block)
+        self._extract()
+
+    def filter(self, low: float, high: float, degree: int) -> None:
+        """Apply up to `degree` more steps of the Chebyshev polynomial that is small on [low, high]."""
+        # Stop before the leading vector drowns the others' digits.
+        headroom = -0.35 * math.log(np.finfo(self.block.dtype).eps) if len(self.values) > 1 else 25
+        fastest = _growth(self.values[0], low, high)
+        if not self.steps:  # Ritz values of a random block say nothing yet about the extremes.
+            degree = min(degree, 2 if len(self.values) > 1 else 6)
+        degree = max(1, min(degree, int(headroom / max(fastest, 1e-9))))
+        a, b = 2 / (high - low), -(high + low) / (high - low)
+        steps = [(2 * a, 2 * b, -1.0)] * degree
+        if self._damped != (low, high):  # Otherwise carry on: a restart loses a factor of two.
+            steps[0], self._damped = (a, b, 0.0), (low, high)
+        self.block, self._previous = self.operator.recur(
+            self.block, self._previous, steps, self.run
+        )
+        self.steps += degree
+        self._extract()
+
+    def pairs(self, converged: bool) -> Eigenpairs:
+        vectors = self.block if self._scale is None else self.block / self._scale
+        return Eigenpairs(self.values, vectors, self.residuals, converged)
+
+    def _random(self, width: int, dtype: Any, start: Floats | None = None) -> Floats:
+        block = self._rng.random((self.operator.size, width), dtype) - dtype(0.5)
+        if start is not None:
+            guesses = start.reshape(len(block), -1)[:, :width]
+            block[:, : guesses.shape[1]] = guesses
+        block = self.operator.confine(block, self.run)
+        return block if self._scale is None else block * self._scale
+
+    def _gram(self, left: Floats, right: Floats) -> Floats:
+        return gram(left, right, self._mass, self.run)
+
+    def _whitening(self) -> Floats:
+        """A matrix that makes the block orthonormal, after mending it if it is close to singular."""
+        eps = np.finfo(self.block.dtype).eps
+        while True:
+            overlaps = self._gram(self.block, self.block)
+            lengths = np.sqrt(np.maximum(overlaps.diagonal(), np.finfo(self.block.dtype).tiny))
+            spread, axes = np.linalg.eigh(overlaps / np.outer(lengths, lengths))
+            whitening = axes / lengths[:, None] / np.sqrt(np.maximum(spread, eps))
+            if spread[0] > 1e-2:
+                return whitening
+            rotate(self.block, whitening, self.run)
+            rotate(self._previous, whitening, self.run)
+            if (lost := spread < 10 * eps).any():
+                self.block[:, lost] = self._random(int(lost.sum()), self.block.dtype.type)
+                self._damped = None
+
+    def _extract(self) -> None:
+        """Rayleigh-Ritz: turn the block into the best approximate eigenvectors in its span."""
+        whitening = self._whitening()
+        image = self.operator.recur(self.block, self._image, [(1, 0, 0)], self.run)[0]
+        values, axes = np.linalg.eigh(whitening.T @ self._gram(self.block, image) @ whitening)
+        order = _order(values, self.which)
+        self.values, rotation = values[order], whitening @ axes[:, order]
+        for block in (self.block, self._previous, image):
+            rotate(block, rotation, self.run)
+        image -= self.block * self.values.astype(image.dtype)
+        self.residuals = np.sqrt(self._gram(image, image).diagonal())

@@ -18,8 +18,8 @@ An area is a module `benchmarks/<area>.py` with a list called ROWS:
 
 Neighbouring rows that share an Input run in one fresh process, which makes it once. Times are the
 best of a few warm runs. Memory is the peak of a warm run above what the process held before it (on
-Linux only); for `measure.command` it is the whole process. Import a peer inside its function: if it is not
-installed, or `dataset` finds no file, the table says so and the other rows still run.
+Linux only); for `measure.command` it is the whole process. Import a peer inside its function: if it
+is not installed, or `dataset` finds no file, the table says so and the other rows still run.
 """
 
 import math

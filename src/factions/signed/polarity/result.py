@@ -21,8 +21,8 @@ class PolarizedResult(Result):
     min_share: float
     #: 2 (inside - between / (requested_k - 1)) / grouped nodes; 0 when there are no groups.
     polarity: float
-    #: No groups have a higher polarity: the largest eigenvalue of the adjacency matrix, plus its
-    #: residual. Beyond the size of a dense solve this is numerical, not proved.
+    #: No groups have a higher polarity: the largest eigenvalue of the adjacency matrix, plus room
+    #: for its error. Beyond the size of a dense solve this is numerical, not proved.
     bound: float
     #: Proved: no groups that meet the conditions do better or, with k = 0, that none exist.
     optimal: bool

@@ -47,27 +47,34 @@ def best_threshold(entries, vector, rivals):
 
 
 def repaired_rounding(adjacency, k):
-    """Add the best neutral node to whichever group breaks a condition, until none does."""
+    """Make the groups meet the conditions, one greedy move at a time."""
     labels = eigenvector_rounding(adjacency, k)
     ties = adjacency @ np.eye(k + 1)[labels, :k]
-    while (labels < 0).any():
-        sizes, table = tabulate(ties, labels)
-        friendly = np.argwhere((table >= 0) & ~np.eye(k, dtype=bool))
-        if sizes.min() < MIN_SHARE * sizes.max():
-            group, useful = sizes.argmin(), labels < 0
-        elif len(friendly):
-            group, rival = sorted(friendly[0], key=lambda g: sizes[g])
-            useful = (labels < 0) & (ties[:, rival] < 0)
-        else:
-            break
-        worth = k * ties[:, group] - ties.sum(axis=1)
-        if not useful.any():
-            break
-        node = np.argmax(np.where(useful, worth, -np.inf))
-        labels[node] = group
+    while move := next_repair(ties, labels):
+        node, group = move
         row = slice(*adjacency.indptr[node : node + 2])
-        ties[adjacency.indices[row], group] += adjacency.data[row]
+        change = np.eye(k + 1)[group, :k] - np.eye(k + 1)[labels[node], :k]
+        ties[adjacency.indices[row]] += np.outer(adjacency.data[row], change)
+        labels[node] = group
     return labels
+
+
+def next_repair(ties, labels):
+    """Drop a node that befriends a rival group, or add the best one that befriends none."""
+    sizes, table = tabulate(ties, labels)
+    friendly = np.argwhere((table >= 0) & ~np.eye(len(sizes), dtype=bool))
+    if sizes.min() < MIN_SHARE * sizes.max():
+        group, useful = sizes.argmin(), labels < 0
+    elif len(friendly):
+        group, rival = sorted(friendly[0], key=lambda g: sizes[g])
+        if table[group, rival] > 0:
+            return np.argmax(ties[:, rival] * (labels == group)), -1
+        useful = (labels < 0) & (ties[:, rival] < 0)
+    else:
+        return None
+    useful &= np.delete(ties, group, axis=1).max(axis=1) <= 0
+    worth = np.where(useful, len(sizes) * ties[:, group] - ties.sum(axis=1), -np.inf)
+    return (worth.argmax(), group) if useful.any() else None
 
 
 def tabulate(ties, labels):
@@ -125,7 +132,7 @@ def dataset_rows(name):
 
 ROWS = [
     *(row for name in PUBLISHED for row in dataset_rows(name)),
-    *(planted_row(n, k) for n, k in [(100, 2), (20_000, 2), (20_000, 4), (1_000_000, 2)]),
+    *(planted_row(n, k) for n, k in [(20_000, 2), (20_000, 4), (1_000_000, 2)]),
     Row(
         "polarized(k=2)",
         Input("20,000 nodes, random signs", lambda: fx.generate.opposed_groups(20_000, 0).graph),

@@ -92,9 +92,9 @@ def _solve(problem: Problem, run: Run) -> tuple[Ints, float, bool]:
         labels = best if problem.value(best) > -math.inf else nobody
         return labels, _spectral_bound(graph, None, run), True
     run.report("polarized: finding the leading eigenvectors")
-    vectors = leading_vectors(graph, max(problem.k, 3), run)
+    vectors = leading_vectors(graph, max(problem.k, 2), run)
     value, labels = search(problem, [*starts(problem, vectors, run), heaviest_edge(problem)], run)
-    bound = _spectral_bound(graph, vectors[:, :3], run)
+    bound = _spectral_bound(graph, vectors[:, :2], run)
     return labels if value > -math.inf else nobody, bound, value >= bound * (1 - ROUND_OFF)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from factions.arrays import Floats, Ints
 from factions.graph import Graph
+from factions.runtime.jit import kernel
 
 #: Sums that differ by less than this share are equal up to round-off.
 ROUND_OFF = 1e-9
@@ -17,13 +18,29 @@ def ties_among(graph: Graph, members: Ints) -> tuple[Ints, Ints, Floats]:
     """The edges among `members`, in both directions, with their ends as places in `members`."""
     place = np.full(graph.n_nodes, -1, np.int32)
     place[members] = np.arange(len(members))
-    first = graph.indptr[members]
-    degrees = graph.indptr[members + 1] - first
-    entries = np.arange(degrees.sum()) + np.repeat(first - np.cumsum(degrees) + degrees, degrees)
-    others = place[graph.indices[entries]]
-    kept = others >= 0
-    owners = np.repeat(np.arange(len(members)), degrees)
-    return owners[kept], others[kept], graph.weights[entries[kept]]
+    most = int((graph.indptr[members + 1] - graph.indptr[members]).sum())
+    u, v, weights = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most)
+    count = _gather(graph.indptr, graph.indices, graph.weights, members, place, u, v, weights)
+    return u[:count], v[:count], weights[:count]
+
+
+@kernel
+def _gather(
+    indptr: Ints,
+    indices: Ints,
+    weights: Floats,
+    members: Ints,
+    place: Ints,
+    u: Ints,
+    v: Ints,
+    kept: Floats,
+) -> int:
+    count = 0
+    for owner, node in enumerate(members):
+        for entry in range(indptr[node], indptr[node + 1]):
+            u[count], v[count], kept[count] = owner, place[indices[entry]], weights[entry]
+            count += v[count] >= 0
+    return count
 
 
 def block_sums(rows: Ints, columns: Ints, values: Floats, k: int) -> Floats:

@@ -1,0 +1,20 @@
+"""The two entries that store each edge."""
+
+import numpy as np
+
+from factions.arrays import Ints
+from factions.graph.core import Graph
+from factions.runtime.jit import kernel
+
+
+def twins(graph: Graph) -> Ints:
+    """For each entry (u, v) of `graph.indices`, the position of the entry (v, u)."""
+    return _pair(graph.indices, graph.indptr[:-1].copy(), np.empty(len(graph.indices), np.int64))
+
+
+@kernel
+def _pair(indices: Ints, cursor: Ints, twin: Ints) -> Ints:
+    for entry in range(len(indices)):  # Rows are sorted, so each is met in its own order.
+        twin[entry] = cursor[indices[entry]]
+        cursor[indices[entry]] += 1
+    return twin

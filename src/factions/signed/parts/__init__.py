@@ -1,0 +1,1 @@
+"""The stages behind `cheeger`: embed, cluster, localise, sweep, improve and bound."""

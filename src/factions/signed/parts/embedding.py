@@ -1,0 +1,69 @@
+"""The spectral embedding, and the choice of k from its eigenvalues."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from factions.arrays import Floats
+from factions.linalg.operator import laplacian
+from factions.runtime.run import Run
+from factions.signed.modes import ROUGH_TOLERANCE, lowest_modes
+from factions.signed.parts.problem import Problem
+from factions.signed.ratio import degree_per_measure
+
+#: Up to this many edges, precision and a few further eigenvectors cost little.
+FEW_EDGES = 30_000
+SPARE_VECTORS = 2
+#: Up to this many nodes the whole spectrum is computed, by default and with `exact`.
+PROOF_NODES = 500
+EXACT_PROOF_NODES = 3_000
+MOST_PARTS_BY_GAP = 12
+
+
+class Embedding(NamedTuple):
+    functions: Floats  #: at least k columns, orthonormal under the measure
+    residuals: Floats
+    values: Floats  #: at least as many
+    error: float  #: of each value
+    proved: bool  #: whether no eigenvalue can have been missed
+    converged: bool
+
+
+def embed(problem: Problem, run: Run, exact: bool = False) -> Embedding:
+    """The first eigenfunctions, accurate enough for the k-th eigenvalue to serve as a bound."""
+    graph, mu, k = problem.graph, problem.mu, problem.k
+    n, zeros = graph.n_nodes, int(problem.pieces.balanced.sum())
+    small, radius = graph.n_edges <= FEW_EDGES, 2 * degree_per_measure(graph, mu)
+    count = min(k + SPARE_VECTORS, n) if small and zeros < k else k
+    tolerance = 1e-6 if small else ROUGH_TOLERANCE
+    pairs = lowest_modes(graph, mu, problem.pieces, count, run, tolerance)
+    for _ in range(3):
+        wanted = max(0.02 * pairs.values[k - 1], 1e-12 * radius)
+        if not pairs.converged or np.linalg.norm(pairs.residuals[:k]) <= wanted:
+            break
+        tolerance = min(wanted / radius / k, tolerance / 4)
+        pairs = lowest_modes(graph, mu, problem.pieces, count, run, tolerance, pairs.vectors)
+
+    values, error = pairs.values, float(np.linalg.norm(pairs.residuals))
+    # A dense solve cannot be interrupted, so it must be sure to fit in the time left.
+    affordable = n <= PROOF_NODES or (
+        exact and n <= EXACT_PROOF_NODES and run.remaining > n**3 / 4e9
+    )
+    if affordable:
+        values = np.maximum(np.linalg.eigvalsh(laplacian(graph, mu).dense(run)), 0)
+        values[:zeros], error = 0, 8 * n * np.finfo(float).eps * radius
+    elif not pairs.converged:  # Then the values say only that the true ones are no larger.
+        error = max(error, float(values[-1]))
+    functions = pairs.vectors / np.sqrt(mu)[:, None]
+    return Embedding(functions, pairs.residuals, values, error, affordable, pairs.converged)
+
+
+def k_by_eigengap(problem: Problem, run: Run) -> int:
+    """The k after which the low eigenvalues jump most (Remark 6.1). `problem.k` is ignored."""
+    n, pieces = problem.graph.n_nodes, problem.pieces
+    most = min(MOST_PARTS_BY_GAP, n // max(problem.min_size, 2))
+    if pieces.balanced.sum() > most:
+        return most
+    values = lowest_modes(problem.graph, problem.mu, pieces, most + 1, run, 1e-3).values
+    gaps = np.diff(values)
+    return int(np.argmax(gaps >= gaps.max() * (1 - 1e-6))) + 1

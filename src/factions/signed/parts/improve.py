@@ -1,0 +1,85 @@
+"""Starting parts, and their improvement."""
+
+import numpy as np
+
+from factions.arrays import Floats, Ints
+from factions.runtime.run import Run
+from factions.signed.parts.flows import recut
+from factions.signed.parts.moves import grow, move_nodes
+from factions.signed.parts.problem import Parts, Problem
+from factions.signed.parts.rounding import best_prefixes, cluster, localise
+from factions.signed.search.multilevel import first_split, move_clusters
+from factions.signed.search.network import Camps, Network
+
+#: Minimum cuts, and then restarts, stop once they have read about this many edges.
+CUT_EDGES = 600_000
+RESTART_EDGES = 20_000
+MOST_RESTARTS = 8
+
+
+def rounded(problem: Problem, functions: Floats, run: Run) -> list[Parts]:
+    """The paper's rounding of the first k functions; then of each wider embedding, if given."""
+    starts = []
+    widest = min(functions.shape[1], problem.graph.n_nodes // problem.min_size)
+    for width in range(problem.k, widest + 1):
+        points = np.ascontiguousarray(functions[:, :width])
+        lines = cluster(points, problem.mu, run)
+        starts.append(best_prefixes(problem, localise(points, lines, problem.min_size)))
+    return starts
+
+
+def packed(problem: Problem, usable: Ints) -> Ints:
+    """Labels for up to k parts of ratio 0, made of the balanced components numbered in `usable`.
+
+    Each part takes the largest one left, and then the smallest until it has `min_size` nodes.
+    """
+    sizes, part_of = problem.pieces.sizes, np.full(len(problem.pieces.sizes), -1)
+    for part in range(problem.k):
+        order = np.concatenate([usable[:1], usable[:0:-1]])
+        count = np.searchsorted(np.cumsum(sizes[order]), problem.min_size) + 1
+        if count > len(order):
+            break
+        part_of[order[:count]] = part
+        usable = usable[1 : len(usable) - count + 1]
+    return part_of[problem.pieces.labels]
+
+
+def two_camps(problem: Problem, run: Run) -> Ints:
+    """Sides for all nodes that frustrate little weight, from the frustration index's search."""
+    graph, rng = problem.graph, run.rng(10)
+    network = Network(graph.indptr, graph.indices, graph.weights, np.ones(graph.n_nodes, np.int64))
+    camps = first_split(network, Camps(2), rng, run)
+    return (1 - 2 * move_clusters(network, camps, Camps(2), rng, run)).astype(np.int8)
+
+
+def improve(problem: Problem, parts: Parts, run: Run, guide: Ints | None = None) -> Parts:
+    """Alternate minimum cuts for the worst part with moves of single nodes."""
+    cuts = min(CUT_EDGES // problem.graph.n_edges, 2 * problem.k + 4)
+    for _ in range(max(cuts, problem.k == 1 or problem.min_size > 1)):
+        if run.expired or not parts.worst:
+            break
+        cut = recut(problem, parts, int(np.argmax(parts.ratios)), run, guide)
+        if cut is parts and guide is None:
+            break
+        parts, guide = parts if cut is parts else move_nodes(problem, cut, run), None
+    return parts
+
+
+def restart(problem: Problem, parts: Parts, run: Run, effort: int = 1) -> Parts:
+    """Drop a part and grow another from a random node, until that has stopped paying."""
+    rng, failures = run.rng(11, effort), 0
+    patience = min(effort * RESTART_EDGES // problem.graph.n_edges, effort * MOST_RESTARTS)
+    for _ in range(4 * patience):
+        if failures >= patience or run.expired or not parts.worst:
+            break
+        failures += 1
+        part = int(np.argmax(parts.ratios) if failures % 2 else rng.integers(problem.k))
+        labels = np.where(parts.labels == part, -1, parts.labels)
+        seed = rng.choice(np.flatnonzero(labels < 0))
+        labels[seed] = part
+        seeded = problem.parts(labels, np.where(labels == part, 1, parts.sides))
+        if grown := grow(problem, seeded, part, parts.worst, run):
+            grown = move_nodes(problem, grown, run)
+            if grown.beats(parts):
+                parts, failures = improve(problem, grown, run), 0
+    return parts

@@ -1,0 +1,55 @@
+"""The stages in order: the best parts found without proof."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from factions.arrays import Floats
+from factions.runtime.run import Run
+from factions.signed.modes import restricted
+from factions.signed.parts.embedding import embed
+from factions.signed.parts.improve import improve, packed, restart, rounded, two_camps
+from factions.signed.parts.moves import move_nodes
+from factions.signed.parts.problem import Parts, Problem, best_of
+
+
+def find_parts(problem: Problem, functions: Floats, run: Run) -> Parts:
+    """Round the embedding `functions`, and improve the outcome."""
+    pieces = problem.pieces
+    labels = packed(problem, np.flatnonzero(pieces.balanced))
+    if problem.allows(labels):
+        return problem.parts(labels, pieces.sides)
+    starts = rounded(problem, functions, run) + _in_large_components(problem, run)
+    parts, guide = best_of([move_nodes(problem, start, run) for start in starts]), None
+    if (problem.k == 1 or problem.min_size > 1) and not run.expired:
+        # Large parts need good sides, which an eigenvector that sits on a whisker does not give.
+        guide = two_camps(problem, run)
+        resided = problem.parts(parts.labels, guide)
+        if resided.beats(parts):
+            parts = move_nodes(problem, resided, run)
+    return restart(problem, improve(problem, parts, run, guide), run)
+
+
+def _in_large_components(problem: Problem, run: Run) -> list[Parts]:
+    """A start that ignores components below `min_size`, whose eigenvalues would fill the embedding.
+
+    They form parts of their own where enough of them are balanced.
+    """
+    pieces = problem.pieces
+    small = pieces.sizes < problem.min_size
+    members = np.flatnonzero(~small[pieces.labels])
+    if not small.any():
+        return []
+    labels = packed(problem, np.flatnonzero(pieces.balanced & small))
+    done = int(labels.max()) + 1
+    if done < problem.k:
+        if len(members) < (problem.k - done) * problem.min_size:
+            return []
+        graph = restricted(problem.graph, members)
+        inner = replace(problem, graph=graph, mu=problem.mu[members], k=problem.k - done)
+        found = find_parts(inner, embed(inner, run).functions, run)
+        labels[members] = np.where(found.labels >= 0, found.labels + done, -1)
+    sides = pieces.sides.copy()
+    if done < problem.k:
+        sides[members] = found.sides
+    return [problem.parts(labels, sides)]

@@ -1,0 +1,172 @@
+"""The signed bipartiteness ratio, the Rayleigh quotient, and the sweep that links the two."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from factions.arrays import Floats, Ints
+from factions.errors import InputError
+from factions.graph import Graph
+from factions.io import as_graph
+from factions.runtime.jit import kernel
+from factions.signed.per_node import as_measure, as_sides, as_vector
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sweep:
+    """The best threshold set of a vector f, and what theory promises of it."""
+
+    sides: Ints  #: +1 where f >= threshold, -1 where f <= -threshold, else 0
+    ratio: float
+    threshold: float
+    #: Every threshold tried, falling, with the size and the ratio of its set.
+    thresholds: Floats
+    sizes: Ints
+    ratios: Floats
+    #: sqrt(2 D R(f)), with D the largest degree per measure (Lemma 4.2).
+    bound: float
+    #: sum of |w| |f(u) - sign f(v)| over sum of mu |f| (Lemma 6.1).
+    linear_bound: float
+
+
+def ratio(graph: Any, sides: Any, *, measure: Any = "degree") -> float:
+    """The signed bipartiteness ratio of the two sides marked +1 and -1; 0 marks the outside.
+
+        beta = (2 * frustrated weight inside + weight leaving) / volume
+
+    An edge inside is frustrated if it is positive between the sides or negative within one. The
+    volume is the sum of `measure` over both sides. Isolated nodes take no part. (Atay and Liu, 3.1)
+    """
+    graph = as_graph(graph)
+    mu, sides = as_measure(graph, measure), as_sides(graph, sides)
+    inside = (sides != 0) & (graph.degrees > 0)
+    if not inside.any():
+        raise InputError("sides marks no node that has an edge; set one to +1 or -1")
+    return float(part_ratios(graph, mu, inside.astype(np.int32) - 1, sides)[0])
+
+
+def rayleigh(graph: Any, vector: Any, *, measure: Any = "degree", dual: bool = False) -> float:
+    """The signed Rayleigh quotient of a number, or a row of numbers, per node.
+
+        R(f) = sum over edges of |w| |f(u) - sign f(v)|^2 / sum over nodes of mu |f|^2
+
+    `dual=True` reverses the signs. Isolated nodes take no part. (Atay and Liu, 2.5 and 2.6)
+    """
+    graph = as_graph(graph)
+    f = _live(graph, as_vector(graph, "vector", vector, columns=True))
+    return _variation(graph, as_measure(graph, measure), f, 2, -1 if dual else 1)
+
+
+def sweep(graph: Any, vector: Any, *, measure: Any = "degree") -> Sweep:
+    """The threshold t whose sides {f >= t} and {f <= -t} have the least ratio, in O(m + n log n).
+
+    Zeros of f join the + side at t = 0. The ratio is at most sqrt(2 R(f)) under the degree
+    measure. Isolated nodes take no part. (Atay and Liu, Lemma 4.2)
+    """
+    graph = as_graph(graph)
+    mu, f = as_measure(graph, measure), _live(graph, as_vector(graph, "vector", vector))
+    live = np.flatnonzero(graph.degrees)
+    order = live[np.argsort(-abs(f[live]), kind="stable")]
+    signs = np.where(f < 0, -1, 1).astype(np.int8)
+    heights = abs(f[order])
+    ends = np.flatnonzero(np.diff(heights, append=-1.0))
+    ratios = prefix_ratios(graph, mu, order, signs)[ends]
+    best = ends[np.argmin(ratios)]
+    sides = np.zeros(graph.n_nodes, np.int8)
+    sides[order[: best + 1]] = signs[order[: best + 1]]
+    return Sweep(
+        sides=sides,
+        ratio=float(ratios.min()),
+        threshold=float(heights[best]),
+        thresholds=heights[ends],
+        sizes=ends + 1,
+        ratios=ratios,
+        bound=math.sqrt(2 * degree_per_measure(graph, mu) * _variation(graph, mu, f, 2)),
+        linear_bound=_variation(graph, mu, f, 1),
+    )
+
+
+def degree_per_measure(graph: Graph, mu: Floats) -> float:
+    """The largest d(u) / mu(u): 1 under the degree measure, the top degree under the unit one."""
+    live = graph.degrees > 0
+    return float((graph.strengths[live] / mu[live]).max(initial=0))
+
+
+def part_ratios(graph: Graph, mu: Floats, labels: Ints, sides: Ints) -> Floats:
+    """The ratio of each part. Nothing is subtracted, so weights of any two scales are safe."""
+    costs, volumes = np.zeros((2, labels.max() + 1))
+    _tally(graph.indptr, graph.indices, graph.weights, mu, labels, sides, costs, volumes)
+    return costs / volumes
+
+
+def prefix_ratios(graph: Graph, mu: Floats, order: Ints, sides: Ints) -> Floats:
+    """The ratio of the first node of `order`, of the first two, and so on."""
+    costs = np.empty(len(order))
+    joined = np.zeros(graph.n_nodes, np.int8)
+    _prefix_costs(graph.indptr, graph.indices, graph.weights, order, sides, joined, costs)
+    return costs / np.cumsum(mu[order])
+
+
+def _live(graph: Graph, f: Floats) -> Floats:
+    f[graph.degrees == 0] = 0
+    if not f.any():
+        raise InputError("vector is zero on every node that has an edge; give a non-zero one")
+    return f
+
+
+def _variation(graph: Graph, mu: Floats, f: Floats, power: int, sign: int = 1) -> float:
+    u, v, w = graph.edges()
+    columns = (f / abs(f).max()).reshape(graph.n_nodes, -1).T
+    change = sum(abs(w) @ abs(x[u] - sign * np.sign(w) * x[v]) ** power for x in columns)
+    return float(change / sum(mu @ abs(x) ** power for x in columns))
+
+
+@kernel
+def _tally(
+    indptr: Ints,
+    indices: Ints,
+    weights: Floats,
+    mu: Floats,
+    labels: Ints,
+    sides: Ints,
+    costs: Floats,
+    volumes: Floats,
+) -> None:
+    for node in range(len(labels)):
+        part = labels[node]
+        if part < 0:
+            continue
+        cost = 0.0
+        for entry in range(indptr[node], indptr[node + 1]):
+            other = indices[entry]
+            satisfied = (labels[other] == part) & (weights[entry] * sides[node] * sides[other] > 0)
+            cost += abs(weights[entry]) * (1 - satisfied)
+        costs[part] += cost
+        volumes[part] += mu[node]
+
+
+@kernel
+def _prefix_costs(
+    indptr: Ints,
+    indices: Ints,
+    weights: Floats,
+    order: Ints,
+    sides: Ints,
+    joined: Ints,
+    costs: Floats,
+) -> None:
+    # The sum carries its own round-off, so that heavy edges, once inside, do not hide light ones.
+    cost = lost = 0.0
+    for rank in range(len(order)):
+        node = order[rank]
+        for entry in range(indptr[node], indptr[node + 1]):
+            satisfied = weights[entry] * sides[node] * joined[indices[entry]] > 0
+            step = abs(weights[entry]) * (1 - 2 * satisfied)
+            total = cost + step
+            added = total - cost
+            lost += (cost - (total - added)) + (step - added)
+            cost = total
+        joined[node] = sides[node]
+        costs[rank] = max(cost + lost, 0.0)

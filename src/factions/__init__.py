@@ -16,8 +16,11 @@ if TYPE_CHECKING:
     from factions.signed.correlation_clustering import correlation_clustering
     from factions.signed.frustration import frustration
     from factions.signed.polarized import polarized
-    from factions.signed.ratio import ratio, sweep
+    from factions.signed.ratio import ratio, rayleigh, sweep
+    from factions.signed.relatives import bauer_jost, degree_of_balance, desai_rao, expansion, hou
     from factions.signed.spectrum import spectrum
+    from factions.signed.steps import step_approximation
+    from factions.signed.switching import negate, switch, switching_between, switching_equivalent
 
 __version__ = "0.1.0"
 
@@ -26,19 +29,30 @@ __all__ = [
     "Graph",
     "InputError",
     "balance",
+    "bauer_jost",
     "cheeger",
     "communities",
     "correlation_clustering",
+    "degree_of_balance",
+    "desai_rao",
+    "expansion",
     "from_correlation",
     "frustration",
     "generate",
+    "hou",
     "metrics",
+    "negate",
     "operators",
     "polarized",
     "ratio",
+    "rayleigh",
     "read",
     "spectrum",
+    "step_approximation",
     "sweep",
+    "switch",
+    "switching_between",
+    "switching_equivalent",
     "theory",
     "verify",
 ]
@@ -49,16 +63,27 @@ _HOMES = {
     "Graph": "graph",
     "InputError": "errors",
     "balance": "signed.balance",
+    "bauer_jost": "signed.relatives",
     "cheeger": "signed.cheeger",
     "communities": "community.detect",
     "correlation_clustering": "signed.correlation_clustering",
+    "degree_of_balance": "signed.relatives",
+    "desai_rao": "signed.relatives",
+    "expansion": "signed.relatives",
     "from_correlation": "io",
     "frustration": "signed.frustration",
+    "hou": "signed.relatives",
+    "negate": "signed.switching",
     "polarized": "signed.polarized",
     "ratio": "signed.ratio",
+    "rayleigh": "signed.ratio",
     "read": "io",
     "spectrum": "signed.spectrum",
+    "step_approximation": "signed.steps",
     "sweep": "signed.ratio",
+    "switch": "signed.switching",
+    "switching_between": "signed.switching",
+    "switching_equivalent": "signed.switching",
     "verify": "checks",
 }
 

@@ -1,36 +1,135 @@
 """Graphs from arrays of edges that are already clean, and from parts of other graphs."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from factions.arrays import Array, Floats, Ints
+from factions.errors import InputError
 from factions.graph.core import Graph
+from factions.runtime.jit import kernel
+
+MAX_NODES = 1_000_000_000
+
+_NO_WEIGHTS = np.empty(0)
+
+
+def check_node_count(n_nodes: int) -> None:
+    if n_nodes > MAX_NODES:
+        raise InputError(
+            f"the graph would have {n_nodes:,} nodes and the limit is {MAX_NODES:,}; "
+            "number the nodes without gaps, or give them as an edge list"
+        )
+
+
+def blocks(length: int, size: int = 1 << 20) -> Iterator[slice]:
+    """Cut `range(length)` up, so that temporaries stay small and Ctrl-C is seen between kernels."""
+    return (slice(start, min(start + size, length)) for start in range(0, length, size))
+
+
+def pair_keys(u: Ints, v: Ints) -> Ints:
+    """One int64 for each unordered pair of positions. Keys sort as (smaller, larger) does."""
+    keys = np.empty(len(u), np.int64)
+    for block in blocks(len(u), 1 << 16):
+        keys[block] = np.minimum(u[block], v[block])
+        keys[block] <<= 32
+        keys[block] |= np.maximum(u[block], v[block]).astype(np.int64)
+    return keys
 
 
 def from_edges(
     n_nodes: int, u: Ints, v: Ints, weights: Floats | None = None, names: Array | None = None
 ) -> Graph:
-    """Build a Graph from node positions. Each pair is listed once, in any order, and u != v."""
-    from scipy.sparse import coo_array
+    """Build a Graph from node positions. Each pair is listed once, in any order, and u != v.
 
-    values = np.ones(len(u), np.int8) if weights is None else np.asarray(weights, np.float64)
-    half = coo_array((values, (u, v)), shape=(n_nodes, n_nodes)).tocsr()
-    matrix = half + half.T
-    matrix.sort_indices()
-    return Graph(
-        matrix.indptr.astype(np.int64),
-        matrix.indices.astype(np.int32, copy=False),
-        None if (values == 1).all() else matrix.data,
-        names,
-    )
+    Without weights, the working memory is 8 bytes an edge.
+    """
+    keys = pair_keys(np.asarray(u), np.asarray(v))
+    if weights is None or (np.asarray(weights) == 1).all():
+        keys.sort()
+        return from_keys(n_nodes, keys, None, names)
+    order = np.argsort(keys)
+    keys, weights = keys[order], np.asarray(weights, np.float64)[order]
+    del order
+    return from_keys(n_nodes, keys, weights, names)
+
+
+def from_keys(n_nodes: int, keys: Ints, weights: Floats | None, names: Array | None) -> Graph:
+    """Build a Graph from distinct, increasing `pair_keys` and their float64 weights."""
+    check_node_count(n_nodes)
+    if weights is not None and (weights == 1).all():
+        weights = None
+    # Shifted by one, the array of write cursors ends up as the array of row offsets.
+    offsets = np.zeros(n_nodes + 2, np.int64)
+    for block in blocks(len(keys)):
+        if not _count_ends(keys[block], offsets[2:]):
+            raise IndexError(f"an edge has an end outside the {n_nodes} nodes")
+    np.cumsum(offsets, out=offsets)
+    indices = np.empty(2 * len(keys), np.int32)
+    stored = _NO_WEIGHTS if weights is None else np.empty(len(indices))
+    for block in blocks(len(keys)):
+        given = _NO_WEIGHTS if weights is None else weights[block]
+        _place_ends(keys[block], given, offsets[1:], indices, stored)
+    return Graph(offsets[:-1], indices, None if weights is None else stored, names)
 
 
 def subgraph(graph: Graph, members: Ints) -> Graph:
     """The graph induced by the node positions `members`, which must be increasing."""
+    members = np.require(members, np.int32, "CW")
     position = np.full(graph.n_nodes, -1, np.int32)
-    position[members] = np.arange(len(members))
-    rows, columns = np.repeat(position, graph.degrees), position[graph.indices]
-    kept = (rows >= 0) & (columns >= 0)
+    position[members] = np.arange(len(members), dtype=np.int32)
+    room = int((graph.indptr[members + 1] - graph.indptr[members]).sum())
+    weighted = graph.stored_weights is not None
     indptr = np.zeros(len(members) + 1, np.int64)
-    np.cumsum(np.bincount(rows[kept], minlength=len(members)), out=indptr[1:])
-    weights = None if graph.stored_weights is None else graph.stored_weights[kept]
-    return Graph(indptr, columns[kept], weights, graph.nodes[members])
+    indices = np.empty(room, np.int32)
+    weights = np.empty(room if weighted else 0)
+    whole = (graph.indptr, graph.indices, graph.weights if weighted else _NO_WEIGHTS)
+    for block in blocks(len(members)):
+        _copy_rows(*whole, members[block], position, indptr[block.start :], indices, weights)
+    names = members.astype(np.int64) if graph.names is None else graph.names[members]
+    return Graph(indptr, indices[: indptr[-1]], weights[: indptr[-1]] if weighted else None, names)
+
+
+@kernel
+def _count_ends(keys: Ints, degrees: Ints) -> bool:
+    for key in keys:
+        if key < 0 or key & 0xFFFFFFFF >= len(degrees):
+            return False
+        degrees[key >> 32] += 1
+        degrees[key & 0xFFFFFFFF] += 1
+    return True
+
+
+@kernel
+def _place_ends(keys: Ints, weights: Floats, cursors: Ints, indices: Ints, stored: Floats) -> None:
+    """In key order a node meets its smaller neighbours first, so every row comes out sorted."""
+    for edge in range(len(keys)):
+        u, v = keys[edge] >> 32, keys[edge] & 0xFFFFFFFF
+        at_u, at_v = cursors[u], cursors[v]
+        cursors[u], cursors[v] = at_u + 1, at_v + 1
+        indices[at_u], indices[at_v] = v, u
+        if len(weights):
+            stored[at_u] = stored[at_v] = weights[edge]
+
+
+@kernel
+def _copy_rows(
+    indptr: Ints,
+    indices: Ints,
+    weights: Floats,
+    members: Ints,
+    position: Ints,
+    new_indptr: Ints,
+    new_indices: Ints,
+    new_weights: Floats,
+) -> None:
+    size = new_indptr[0]
+    for row in range(len(members)):
+        for entry in range(indptr[members[row]], indptr[members[row] + 1]):
+            # Write first and advance only for a member: there is no branch to mispredict.
+            neighbour = position[indices[entry]]
+            new_indices[size] = neighbour
+            if len(weights):
+                new_weights[size] = weights[entry]
+            size += neighbour >= 0
+        new_indptr[row + 1] = size

@@ -1,32 +1,157 @@
-"""The one door for input."""
+"""The one door for input: whatever a user has becomes a Graph here."""
 
 import os
+import sys
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from factions.errors import InputError
 from factions.graph import Graph
-from factions.graph.build import from_edges
+from factions.io.matrix import from_dense, from_sparse
+from factions.io.merge import merge as merge_arcs
+from factions.io.reading import Reading
 
 
-def read(path: str | os.PathLike[str]) -> Graph:
-    """Read a tab-separated list of weighted edges."""
-    import polars as pl
+def read(
+    data: Any,
+    /,
+    *,
+    format: str | None = None,
+    source: str | int | None = None,
+    target: str | int | None = None,
+    weight: str | int | bool | None = None,
+    signs: Mapping[Any, float] | None = None,
+    merge: str = "auto",
+    drop_missing: bool = False,
+    two_mode: bool = False,
+    header: bool | None = None,
+    skip_rows: int = 0,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str = "utf-8-sig",
+    sheet: str | int | None = None,
+) -> Graph:
+    """Read a graph from a path, an open file, "-" (standard input), a matrix, a data frame, or a
+    NetworkX or igraph graph. `Graph.provenance` tells what was guessed, merged and dropped.
 
-    table = pl.read_csv(path, separator="\t", has_header=False, infer_schema=False, quote_char=None)
-    ends = pl.concat([table[:, 0], table[:, 1]])
-    names = ends.unique().sort()
-    u, v = (ends.rank("dense").to_numpy().astype(np.int32) - 1).reshape(2, -1)
-    return from_edges(len(names), u, v, table[:, 2].cast(pl.Float64).to_numpy(), names.to_numpy())
+    Ids from text come back as typed. A matrix keeps its row order; other nodes are sorted, whole
+    numbers first and by value. Self-loops and zero weights are dropped, and their nodes kept.
+
+    Parameters
+    ----------
+    format
+        "edges", "matrix", "xlsx", "parquet", "mtx", "gml", "graphml", "gexf", "pajek", "metis",
+        "sif" or "npz". By default the content and the file's name decide.
+    source, target, weight
+        Columns, by name or by number from 1. `weight` may name an edge attribute, and False
+        ignores all weights and signs.
+    signs
+        Numbers for the words in a column, such as `{"friend": 1, "enemy": -1}`.
+    merge
+        For a pair listed more than once, in either direction. Under "auto", an unweighted pair is
+        one edge; a list that mirrors every row with the same weight counts each pair once; and
+        otherwise weights add. Or "sum", "mean", "min", "max", or "sign" (of the sum). Any of
+        these also admits an asymmetric matrix, whose non-zero entries are then the rows.
+    drop_missing
+        Leave out edges whose weight is blank, NaN or infinite, instead of refusing them.
+    two_mode
+        The two columns hold different kinds of node, even where their ids coincide.
+    header, skip_rows, separator, decimal, encoding
+        Whether the first row names the columns; lines to ignore at the top; the character between
+        cells (a space stands for any run of blanks); "." or ","; the text encoding.
+    sheet
+        The sheet of a workbook, by name or by number from 1.
+    """
+    reading = Reading(
+        format=format,
+        source=source,
+        target=target,
+        weight=weight,
+        signs=signs,
+        merge=merge,
+        drop_missing=drop_missing,
+        two_mode=two_mode,
+        header=header,
+        skip_rows=skip_rows,
+        separator=separator,
+        decimal=decimal,
+        encoding=encoding,
+        sheet=sheet,
+    )
+    reading.check()
+    if isinstance(data, Graph) and reading != Reading():
+        raise InputError("a Graph is already read; give the options with its original input")
+    # A Graph that the user keeps must not change when they change their matrix.
+    return _admit(data.copy() if _is_sparse(data) else data, reading)
 
 
 def as_graph(source: Any) -> Graph:
     """Turn whatever a public call was given into a Graph, leaving it unchanged."""
-    if isinstance(source, Graph):
-        return source
-    if isinstance(source, str | os.PathLike):
-        return read(source)
-    from scipy.sparse import coo_array, triu
+    return source if isinstance(source, Graph) else _admit(source, Reading())
 
-    upper = triu(coo_array(source), 1)
-    return from_edges(upper.shape[0], upper.row, upper.col, upper.data)
+
+def _admit(data: Any, reading: Reading) -> Graph:
+    try:
+        graph = _convert(data, reading)
+    except MemoryError:
+        raise InputError("the graph does not fit in the memory available; free some") from None
+    if not reading.notes:
+        return graph
+    reading.warn()
+    return replace(graph, provenance=replace(graph.provenance, notes=tuple(reading.notes)))
+
+
+def _convert(data: Any, reading: Reading) -> Graph:
+    if isinstance(data, Graph):
+        return data
+    if _is_sparse(data):
+        return from_sparse(data, reading)
+    if isinstance(data, np.ndarray | list | tuple):
+        return _from_array(data, reading)
+    if isinstance(data, str | os.PathLike) or hasattr(type(data), "read"):
+        from factions.io.files import read_file
+
+        return read_file(data, reading)
+
+    from factions.io import frames, objects
+
+    if _is_instance(data, "networkx", "Graph"):
+        return merge_arcs(objects.from_networkx(data, reading), reading)
+    if _is_instance(data, "igraph", "Graph"):
+        return merge_arcs(objects.from_igraph(data, reading), reading)
+    if (columns := frames.frame_columns(data)) is not None:
+        return frames.from_columns(*columns, reading)
+    raise InputError(
+        f"cannot make a graph of a {type(data).__name__}; give a path, a matrix, "
+        "a data frame of edges, or a NetworkX or igraph graph"
+    )
+
+
+def _from_array(data: Any, reading: Reading) -> Graph:
+    edges = reading.format == "edges"
+    try:
+        if isinstance(data, np.ma.MaskedArray):
+            data = data.astype(np.float64).filled(np.nan)
+        array = np.asarray(data, object if edges and not isinstance(data, np.ndarray) else None)
+    except ValueError:
+        raise InputError("the rows differ in length; give a square matrix") from None
+    if not edges:
+        return from_dense(array.reshape(0, 0) if array.shape == (0,) else array, None, reading)
+    if array.ndim != 2:
+        raise InputError("each edge must be a row of two ids and perhaps a weight; check the rows")
+
+    from factions.io.frames import from_columns
+
+    return from_columns(None, list(array.T), None, reading)
+
+
+def _is_sparse(data: Any) -> bool:
+    return "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(data)
+
+
+def _is_instance(data: Any, library: str, name: str) -> bool:
+    """A library that was never imported cannot have made `data`, so it is not imported here."""
+    return isinstance(data, getattr(sys.modules.get(library), name, ()))

@@ -1,0 +1,120 @@
+"""Tell a file's format from its content and name, and hand it to its reader."""
+
+import os
+import re
+from pathlib import PurePath
+from typing import Any
+
+from factions.errors import InputError
+from factions.graph import Graph
+from factions.io import lists, mapped, objects, packed
+from factions.io.delimited import read_delimited
+from factions.io.merge import merge
+from factions.io.names import inspect
+from factions.io.reading import Reading
+from factions.io.source import archive_members, decode, load
+
+_BY_SUFFIX = {
+    ".gexf": "gexf",
+    ".gml": "gml",
+    ".graph": "metis",
+    ".graphml": "graphml",
+    ".metis": "metis",
+    ".mtx": "mtx",
+    ".npz": "npz",
+    ".parquet": "parquet",
+    ".sif": "sif",
+    ".xlsx": "xlsx",
+}
+_BY_TEXT = {
+    "mtx": r"\s*%+MatrixMarket",
+    "pajek": r"(?:\s*%[^\n]*\n)*\s*\*(?:vertices|network)\b",
+    "gml": r"(?:\s*(?:#|creator\b|version\b)[^\n]*\n)*\s*graph\s*\[",
+    "networkx": r"(?:#[^\n]*\n)*\S+ \S+ \{(?:\}|'[^\n]*\})\n",
+}
+_UNSUPPORTED = {
+    "UCINET DL": r"\s*dl(?:\s+n\s*=|\s*\n\s*n\s*=)",
+    "JSON": r'\s*(?:\{\s*"[^\n]*"\s*:|\[\s*[\[{])',
+    "Graphviz DOT": r"\s*(?:strict\s+)?(?:di)?graph\b[^\n,]*\{",
+    "HTML or XML": r"\s*<(?:\?xml|!doctype|html)",
+}
+_LINE_READERS = {"pajek": lists.read_pajek, "metis": lists.read_metis, "sif": lists.read_sif}
+_BINARY_READERS = {
+    "xlsx": packed.read_workbook,
+    "parquet": packed.read_parquet,
+    "npz": packed.read_npz,
+}
+
+
+def read_file(source: Any, reading: Reading) -> Graph:
+    """Read a path, an open file or "-". Every refusal starts with the file's name."""
+    is_path = isinstance(source, str | os.PathLike)
+    name = os.fsdecode(source) if is_path else str(getattr(source, "name", "the stream"))
+    title = "standard input" if name == "-" else name if name.isprintable() else repr(name)
+    try:
+        if is_path and mapped.is_graph_file(name):
+            if reading != Reading():
+                raise InputError("a graph file is already parsed; leave the reading options out")
+            return mapped.GraphFile(name).graph()
+        graph = _parse(load(source, reading.encoding), name, reading)
+    except FileNotFoundError:
+        raise InputError(f"{title}: no such file; check the path") from None
+    except OSError as error:
+        raise InputError(f"{title}: cannot be read ({error.strerror}); check the path") from None
+    except InputError as error:
+        raise InputError(f"{title}: {error}") from None
+    inspect(graph.nodes, reading)
+    return graph
+
+
+def _parse(data: bytes, name: str, reading: Reading) -> Graph:
+    suffix = PurePath(re.sub(r"\.(gz|bz2|xz)$", "", name.lower())).suffix
+    chosen = None if reading.format in ("edges", "matrix") else reading.format
+    named = None if reading.format else _BY_SUFFIX.get(suffix)
+    kind = _binary_format(data) or chosen or (named if named in _BINARY_READERS else None)
+    if kind in _BINARY_READERS:
+        return _BINARY_READERS[kind](data, reading)
+    if kind in ("graphml", "gexf"):
+        return merge(objects.read_exchange(kind, data, reading), reading)
+    text = decode(data, reading.encoding)
+    kind = kind or _text_format(text[:20_000]) or named
+    if kind in _LINE_READERS:
+        return merge(_LINE_READERS[kind](text, reading), reading)
+    if kind == "mtx":
+        return packed.read_market(text, reading)
+    if kind is not None:
+        return merge(
+            objects.read_exchange(kind, text if kind in ("gml", "networkx") else data, reading),
+            reading,
+        )
+    data = text.encode(errors="replace")
+    del text
+    return read_delimited(data, reading)
+
+
+def _binary_format(data: bytes) -> str | None:
+    if data.startswith(mapped.MAGIC):
+        raise InputError("a graph file is mapped into memory; give its path, uncompressed")
+    if data.startswith(b"PAR1") and b"\0" in data:
+        return "parquet"
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        return "xlsx"
+    if data.startswith(b"PK\x03\x04"):
+        members = archive_members(data)
+        if "format.npy" in members:
+            return "npz"
+        if "[Content_Types].xml" in members or "content.xml" in members:
+            return "xlsx"
+        raise InputError("this archive is no workbook or SciPy sparse matrix; unpack it first")
+    if re.match(rb"(\xef\xbb\xbf)?\s*<", data) and (
+        root := re.search(rb"<(graphml|gexf)\b", data[:20_000])
+    ):
+        return root[1].decode()
+    return None
+
+
+def _text_format(head: str) -> str | None:
+    for title, pattern in _UNSUPPORTED.items():
+        if re.match(pattern, head, re.IGNORECASE):
+            raise InputError(f"{title} is not supported; export an edge list, GraphML or Pajek")
+    return next((k for k, start in _BY_TEXT.items() if re.match(start, head, re.IGNORECASE)), None)

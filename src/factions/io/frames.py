@@ -1,0 +1,152 @@
+"""Data frames in and out, through Narwhals."""
+
+from typing import Any
+
+import numpy as np
+
+from factions.arrays import Array
+from factions.errors import InputError, one_of
+from factions.graph import Graph
+from factions.io.columns import named_ends
+from factions.io.grid import Cells
+from factions.io.layout import matrix_layout
+from factions.io.matrix import from_labelled
+from factions.io.merge import merge
+from factions.io.names import encode
+from factions.io.reading import Reading
+from factions.io.table import Table, to_arcs
+from factions.io.weights import to_weights
+
+
+def to_frame(columns: dict[str, Array], backend: str = "polars") -> Any:
+    """A "polars", "pandas" or "pyarrow" table of equally long arrays."""
+    import narwhals as nw
+
+    one_of("backend", backend, ("polars", "pandas", "pyarrow"))
+    data = {
+        name: np.array(values) if backend == "pandas" else _typed(values)
+        for name, values in columns.items()
+    }
+    try:
+        return nw.from_dict(data, backend=backend).to_native()  # type: ignore[arg-type]
+    except ImportError:
+        raise InputError(f"{backend} is not installed; run pip install {backend}") from None
+
+
+def _typed(values: Array) -> Any:
+    """Arrow columns hold one type, so names of mixed types become text."""
+    return [str(value) for value in values.tolist()] if values.dtype.kind in "OU" else values
+
+
+def frame_columns(source: Any) -> tuple[list[Any], list[Array], list[Any] | None] | None:
+    """The column names, columns and row labels of a data frame; None for anything else."""
+    import narwhals as nw
+
+    try:
+        frame = nw.from_native(source, pass_through=True)
+    except nw.exceptions.DuplicateError:
+        raise InputError("the frame has two columns of one name; rename one") from None
+    if isinstance(frame, nw.LazyFrame):
+        frame = frame.collect()
+    if not isinstance(frame, nw.DataFrame):
+        return None
+    columns = []
+    for series in frame.iter_columns():
+        if series.dtype.is_float() or (series.dtype.is_integer() and not series.null_count()):
+            values = series.to_numpy()
+        else:
+            values = np.fromiter(series.to_list(), object, len(series))
+        if values.dtype == object:
+            values = np.where(series.is_null().to_numpy(), "", values)
+        columns.append(values)
+    index = nw.maybe_get_index(frame)
+    return list(frame.columns), columns, None if index is None else index.tolist()
+
+
+def from_columns(
+    header: list[Any] | None, columns: list[Array], index: list[Any] | None, reading: Reading
+) -> Graph:
+    """A frame of edges, or a square frame of weights whose columns are the nodes."""
+    titles = None if header is None else [str(name) for name in header]
+    sample = [[str(value) for value in column[:1000].tolist()] for column in columns]
+    if header and titles and (rows := _matrix_rows(titles, columns, index, reading)) is not None:
+        size = len(rows)
+        values = [_weights(column, at, reading) for at, column in enumerate(columns[-size:])]
+        return from_labelled(
+            np.column_stack(values),
+            rows if index or size < len(header) else header,
+            header[-size:],
+            reading,
+        )
+    table = Table(titles, sample, lambda wanted: _cells([columns[at] for at in wanted]), _place)
+    return merge(to_arcs(table, reading), reading)
+
+
+def _place(row: int) -> str:
+    return f"row {row + 1:,}"
+
+
+def _matrix_rows(
+    header: list[str], columns: list[Array], index: list[Any] | None, reading: Reading
+) -> list[Any] | None:
+    """The row labels if the frame is a matrix, and otherwise None."""
+    height = len(columns[0])
+    labelled = len(columns) == height + 1 and columns[0].dtype == object
+    square = height > 0 and (len(columns) == height or labelled)
+    if reading.format == "matrix" and not square:
+        raise InputError(f"a matrix must be square, not {height:,} by {len(columns):,}; check it")
+    if not square or reading.format == "edges" or reading.source is not None:
+        return None
+    if labelled:
+        index = columns[0].tolist()
+    unnamed = index is None or index == list(range(height))
+    if not unnamed and set(map(str, index or [])) == set(header[-height:]):
+        return index
+    if named_ends(header) and reading.format != "matrix":
+        return None
+    rows = [
+        [f"{value}".removesuffix(".0") for value in (c[at] for c in columns)]
+        for at in range(min(height, 30))
+    ]
+    if reading.format == "matrix" or matrix_layout([header, *rows], height + 1, reading):
+        return header if unnamed and not labelled else index
+    return None
+
+
+def _weights(column: Array, at: int, reading: Reading) -> Array:
+    return to_weights(
+        _cells([column]), reading, lambda row: f"{_place(row)}, column {at + 1}"
+    ).ravel()
+
+
+def _cells(columns: list[Array]) -> Cells:
+    """One column of weights, or the two columns of ids."""
+    if len(columns) == 1 and columns[0].dtype.kind in "biuf":
+        return Cells(columns[0], np.arange(len(columns[0]))[:, None])
+    columns = [_whole_if_possible(column) for column in columns]
+    if (
+        all(column.dtype.kind in "iu" for column in columns)
+        and np.result_type(*columns).kind != "f"
+    ):
+        ids = np.column_stack(columns)
+        if ids.size and ids.min() >= 0 and ids.max() < 4 * ids.size:
+            used = np.zeros(int(ids.max()) + 1, bool)
+            used[ids] = True
+            return Cells(np.flatnonzero(used), (np.cumsum(used, dtype=np.int32) - 1)[ids])
+        values, codes = np.unique(ids, return_inverse=True)
+        return Cells(values, codes.reshape(ids.shape))
+    lists = [column.tolist() for column in columns]
+    if {isinstance(cells[0], str) and cells[0] != "" for cells in lists if cells} == {True, False}:
+        lists = [list(map(str, cells)) for cells in lists]  # One column was parsed as numbers.
+    values, codes = encode(value for cells in lists for value in cells)
+    return Cells(values, codes.reshape(len(columns), -1).T)
+
+
+def _whole_if_possible(column: Array) -> Array:
+    """Ids that a frame holds as floats: NaN is an empty id, and 7.0 is 7."""
+    if column.dtype.kind != "f":
+        return column
+    if np.isnan(column).any():
+        return np.where(np.isnan(column), "", column.astype(object))
+    whole = (np.abs(column) <= 2**53).all() and (column == np.floor(column)).all()
+    return column.astype(np.int64) if whole else column

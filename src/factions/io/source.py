@@ -1,0 +1,91 @@
+"""From a path or a stream to bytes, and from bytes to text."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import re
+import sys
+import zipfile
+import zlib
+from collections.abc import Callable
+from typing import IO, Any
+
+from factions.errors import InputError
+
+MAX_BYTES = 32 << 30
+#: A compressed file may grow to this size, or to this many times its own, whichever is more.
+FREE_EXPANSION, MAX_EXPANSION = 256 << 20, 200
+
+_OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+
+
+def load(source: Any, encoding: str) -> bytes:
+    """The decompressed content of a path, an open file, or standard input for "-"."""
+    if isinstance(source, str) and source == "-":
+        source = sys.stdin.buffer
+    if hasattr(source, "read"):
+        data = source.read()
+        data = data.encode(encoding) if isinstance(data, str) else data
+    else:
+        with open(source, "rb") as file:
+            if os.fstat(file.fileno()).st_size > MAX_BYTES:
+                raise InputError(f"the file is over the limit of {MAX_BYTES >> 30} GiB; split it")
+            data = file.read()
+    for magic, opener in _OPENERS.items():
+        if re.match(magic, data):
+            return _decompress(opener(io.BytesIO(data)), len(data))
+    return data
+
+
+def archive_members(data: bytes) -> list[str]:
+    """The names in a zip archive, such as a workbook, once its size is known to be in bounds."""
+    try:
+        members = zipfile.ZipFile(io.BytesIO(data)).infolist()
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise InputError("the archive is cut short or damaged; save it again") from None
+    check_expansion(sum(member.file_size for member in members), len(data))
+    return [member.filename for member in members]
+
+
+def decode(data: bytes, encoding: str) -> str:
+    """Text with every line ending as a line feed."""
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), encoding).read()
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(
+            f"line {line:,} is not {encoding.removesuffix('-sig').upper()} text; save the file as "
+            'UTF-8, or name its encoding, such as encoding="cp1252" or encoding="utf-16"'
+        ) from None
+    if "\0" in text:
+        raise InputError(
+            "the file holds zero bytes, so it is not text in this encoding; save it as UTF-8, "
+            'or name its encoding, such as encoding="utf-16-le"'
+        )
+    return text
+
+
+def _decompress(stream: IO[bytes], packed: int) -> bytes:
+    content = io.BytesIO()
+    try:
+        while piece := stream.read(1 << 22):
+            check_expansion(content.tell() + len(piece), packed)
+            content.write(piece)
+    except (EOFError, OSError, zlib.error, lzma.LZMAError):
+        raise InputError("the compressed file is cut short or damaged; copy it again") from None
+    return content.getvalue()
+
+
+def check_expansion(size: int, packed: int) -> None:
+    limit = min(max(FREE_EXPANSION, MAX_EXPANSION * packed), MAX_BYTES)
+    if size > limit:
+        raise InputError(
+            f"the file decompresses to more than {limit >> 20:,} MiB, the limit for its size; "
+            "if that is intended, decompress it first"
+        )

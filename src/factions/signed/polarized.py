@@ -8,8 +8,8 @@ import numpy as np
 from factions.arrays import Floats, Ints
 from factions.errors import InputError, group_count, real_number, whole_number
 from factions.graph import Graph
-from factions.graph.build import subgraph
 from factions.graph.components import by_falling_size
+from factions.graph.induced import subgraph
 from factions.io import as_graph
 from factions.linalg.eigen import eigenpairs
 from factions.linalg.operator import GraphOperator

@@ -10,7 +10,8 @@ import numpy as np
 
 from factions.arrays import Floats, Ints
 from factions.graph import Graph
-from factions.graph.build import from_edges, subgraph
+from factions.graph.build import from_edges
+from factions.graph.induced import subgraph
 from factions.linalg.eigen import eigenpairs
 from factions.linalg.operator import GraphOperator
 from factions.runtime.run import Run

@@ -5,6 +5,7 @@ import numpy as np
 from factions.arrays import Ints
 from factions.graph.core import Graph
 from factions.runtime.jit import kernel
+from factions.runtime.run import Run
 
 
 def by_falling_size(labels: Ints) -> tuple[Ints, Ints]:
@@ -22,8 +23,19 @@ def by_falling_size(labels: Ints) -> tuple[Ints, Ints]:
 
 def components(graph: Graph) -> Ints:
     """The component of each node, numbered by falling size. An isolated node is its own."""
-    roots = np.arange(graph.n_nodes, dtype=np.int32)
-    return by_falling_size(_join(graph.indptr, graph.indices, roots))[0]
+    return by_falling_size(unsorted_components(graph, Run(threads=1)))[0]
+
+
+def unsorted_components(graph: Graph, run: Run) -> Ints:
+    """The component of each node, numbered from 0 in order of their first nodes."""
+    offset = run.first_row(graph.n_nodes)
+    parent = np.arange(run.total(graph.n_nodes), dtype=np.int32)
+    while True:
+        _join(graph.indptr, graph.indices, offset, parent)
+        agreed = run.least(parent)
+        if run.ranks == 1 or not run.total(np.count_nonzero(agreed != parent)):
+            return _number_roots(parent)[offset : offset + graph.n_nodes]
+        parent = agreed
 
 
 @kernel
@@ -38,11 +50,13 @@ def _sizes_and_first_members(labels: Ints, count: int) -> tuple[Ints, Ints]:
 
 
 @kernel
-def _join(indptr: Ints, indices: Ints, parent: Ints) -> Ints:
-    """Union-find with the smallest node as root; returns each node's component in order of root."""
-    for node in range(len(parent)):
-        root = node
-        for entry in range(indptr[node], indptr[node + 1]):
+def _join(indptr: Ints, indices: Ints, offset: int, parent: Ints) -> None:
+    """Union-find with the smallest node as root. Ends with every node pointing at its root."""
+    for row in range(len(indptr) - 1):
+        root = node = offset + row
+        while parent[root] != root:
+            root = parent[root]
+        for entry in range(indptr[row], indptr[row + 1]):
             other = indices[entry]
             if other > node:
                 break
@@ -51,11 +65,15 @@ def _join(indptr: Ints, indices: Ints, parent: Ints) -> Ints:
                 other = parent[other]
             parent[max(root, other)] = min(root, other)
             root = min(root, other)
+    for node in range(len(parent)):
+        parent[node] = parent[parent[node]]
+
+
+@kernel
+def _number_roots(parent: Ints) -> Ints:
     count = 0
     for node in range(len(parent)):
-        if parent[node] == node:
-            parent[node] = count
-            count += 1
-        else:
-            parent[node] = parent[parent[node]]
+        is_root = parent[node] == node
+        parent[node] = count if is_root else parent[parent[node]]
+        count += is_root
     return parent

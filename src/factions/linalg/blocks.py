@@ -1,35 +1,15 @@
-"""Tall blocks of vectors: how their rows are shared among threads, and their dense algebra.
+"""Dense algebra on tall blocks of vectors.
 
-Spans of rows are fixed by the data and partial sums are added in order, so results do not depend
-on the number of threads. BLAS is kept out because its threads spin against ours between products.
+BLAS is kept out because its threads spin against ours between products.
 """
-
-from itertools import pairwise
 
 import numpy as np
 
-from factions.arrays import Floats, Ints
+from factions.arrays import Floats
 from factions.runtime.jit import kernel
 from factions.runtime.lanes import Width, filled, lanes, load, store
 from factions.runtime.run import Run
-
-Span = tuple[int, int]
-
-SPAN_WORK = 1 << 18  # Entries and rows per kernel call: enough to hide the call's own cost.
-
-
-def row_spans(indptr: Ints, work: int = SPAN_WORK) -> list[Span]:
-    """Cut the rows into an even number of runs of about `work` entries each, or leave one run."""
-    n_rows, n_entries = len(indptr) - 1, int(indptr[-1])
-    count = 2 * round(n_entries / (2 * work))
-    if count < 2:
-        return [(0, n_rows)]
-    cuts = np.searchsorted(indptr, np.arange(1, count) * n_entries // count)
-    return list(pairwise(sorted({0, *cuts.tolist(), n_rows})))
-
-
-def even_spans(n_rows: int, rows: int = SPAN_WORK // 2) -> list[Span]:
-    return [(start, min(start + rows, n_rows)) for start in range(0, max(n_rows, 1), rows)]
+from factions.runtime.spans import SPAN_WORK, Span, even_spans
 
 
 def padded_width(width: int) -> int:

@@ -41,42 +41,32 @@ def eigenpairs(
     start: Floats | None = None,
     dtype: Any = np.float64,
     most_steps: int = MOST_STEPS,
+    spare: int = 0,
 ) -> Eigenpairs:
     """The `count` extreme eigenpairs, to residuals of `tolerance` times the spectrum's radius.
 
-    `start` holds guesses as columns. At `most_steps` products or at the run's deadline, the best
-    pairs so far come back with `converged` false. Float32 reaches tolerances of about 1e-5.
+    For "magnitude" the tolerance is relative to the last eigenvalue instead, as far as round-off
+    allows. Float32 reaches about 1e-5. `start` holds guesses as columns. At `most_steps` products
+    or at the run's deadline, the best pairs so far come back with `converged` false. Up to two
+    `spare` pairs follow the wanted ones, however rough they are.
     """
     width = padded_width(count + max(2, count // 4))
     if _is_small(operator, width, run):
-        return _dense_pairs(operator, which, run).first(count)
+        return _dense_pairs(operator, which, run).first(count + spare)
     space = _Subspace(operator, width, which, dtype, start, run)
     low, high = (0.0, 0.0) if which == "magnitude" else operator.bounds(run)
     degree = 8
     while True:
         values, wanted = space.values, space.values[count - 1]
         radius = max(-low, high, np.abs(values).max())
+        if which == "magnitude":
+            radius = max(abs(wanted), 50 * np.finfo(dtype).eps / tolerance * radius)
         error = space.residuals[:count].max()
         converged = bool(error <= tolerance * radius)
         if converged or space.steps >= most_steps or run.total(run.expired):
-            return space.pairs(converged).first(count)
+            return space.pairs(converged).first(count + spare)
         run.report(f"eigenvectors: residual {error / radius:.1e} after {space.steps:,} products")
-        # Damp all that lies beyond the block. If the block ends inside a cluster of eigenvalues,
-        # leave enough room that the wanted ones still gain on the rest.
-        room = 1 / degree**2
-        if which == "smallest":
-            damped = (
-                min(max(values[-1], wanted + room * (high - low)), (values[0] + 9 * high) / 10),
-                high,
-            )
-        elif which == "largest":
-            damped = (
-                low,
-                max(min(values[-1], wanted - room * (high - low)), (values[0] + 9 * low) / 10),
-            )
-        else:
-            edge = max(min(abs(values[-1]), abs(wanted) * (1 - 2 * room)), 1e-3 * radius)
-            damped = -edge, edge
+        damped = _damped_interval(values, wanted, which, low, high, room=1 / degree**2)
         needed = math.log(4 * error / (tolerance * radius)) / max(_growth(wanted, *damped), 1e-9)
         space.filter(*damped, min(degree, math.ceil(needed)))
         degree = min(degree * 3 // 2, 400)
@@ -130,6 +120,21 @@ def _dense_pairs(operator: Operator, which: Which, run: Run) -> Eigenpairs:
     return Eigenpairs(values[order], vectors[:, order], np.full(len(values), round_off), True)
 
 
+def _damped_interval(
+    values: Floats, wanted: float, which: Which, low: float, high: float, room: float
+) -> tuple[float, float]:
+    """All that lies beyond the block. If the block ends inside a cluster of eigenvalues, `room`
+    lets the wanted ones still gain on the rest."""
+    if which == "magnitude":
+        edge = max(min(abs(values[-1]), abs(wanted) * (1 - 2 * room)), 1e-6 * abs(values[0]))
+        return -edge, edge
+    if which == "largest":
+        near, far = _damped_interval(-values, -wanted, "smallest", -high, -low, room)
+        return -far, -near
+    near = max(values[-1], wanted + room * (high - low))
+    return min(near, high - 0.1 * (high - values[0])), high
+
+
 def _growth(value: float, low: float, high: float) -> float:
     """The logarithm of what `value` gains in one step of the filter that damps [low, high]."""
     return math.acosh(max(abs(2 * value - low - high) / (high - low), 1.0))
@@ -158,7 +163,7 @@ class _Subspace:
         self._extract()
 
     def filter(self, low: float, high: float, degree: int) -> None:
-        """Apply up to `degree` more steps of the Chebyshev polynomial that is small on [low, high]."""
+        """Take up to `degree` more steps of the Chebyshev polynomial small on [low, high]."""
         # Stop before the leading vector drowns the others' digits.
         headroom = -0.35 * math.log(np.finfo(self.block.dtype).eps) if len(self.values) > 1 else 25
         fastest = _growth(self.values[0], low, high)

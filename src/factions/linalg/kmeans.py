@@ -3,7 +3,7 @@
 import numpy as np
 
 from factions.arrays import Floats, Ints
-from factions.linalg.blocks import Span, even_spans
+from factions.runtime.spans import Span, even_spans
 from factions.runtime.jit import fast_kernel
 from factions.runtime.run import Run
 

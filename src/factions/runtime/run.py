@@ -37,6 +37,8 @@ class Run:
     concurrent callers share nothing.
     """
 
+    ranks = 1
+
     def __init__(
         self,
         *,
@@ -128,9 +130,17 @@ class Run:
         """The largest of a number over all ranks."""
         return local
 
+    def least(self, local: Array) -> Array:
+        """The elementwise minimum of an array over all ranks."""
+        return local
+
     def gather(self, rows: Array) -> Array:
         """Every rank's rows of an array, in order."""
         return rows
+
+    def first_row(self, n_rows: int) -> int:
+        """Where this rank's `n_rows` rows start among everyone's."""
+        return 0
 
     def row_rng(self, *stream: int) -> np.random.Generator:
         """A random stream for this rank's rows."""

@@ -1,0 +1,47 @@
+"""What every way of finding communities hands back, before the groups are numbered."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+
+from factions.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    """Fields that share a name with those of CommunitiesResult mean the same."""
+
+    labels: Ints
+    chances: Floats  #: float32, a few for each node; all zero for a node in no group
+    groups: Ints | None = None  #: whose chances those are; None if column j is always group j
+    embedding: Floats
+    detected: bool
+    evidence: float = 0.0
+    eigenvalues: Floats = field(default_factory=lambda: np.empty(0))
+    bulk_edge: float = 0.0
+    method: str = "belief_propagation"
+    length: int | None = None
+    structure: str = "none"
+    fits_well: bool = True
+    converged: bool = True
+
+    @classmethod
+    def one_group(cls, members: Bools, **evidence: Any) -> Self:
+        return cls(
+            labels=members.astype(np.int32) - 1,
+            chances=members.astype(np.float32)[:, None],
+            **{"embedding": np.empty((len(members), 0), np.float32), "detected": False, **evidence},
+        )
+
+    def column_groups(self) -> Ints:
+        if self.groups is not None:
+            return self.groups
+        return np.broadcast_to(np.arange(self.chances.shape[1], dtype=np.int32), self.chances.shape)
+
+
+def placed(rows: Floats, members: Bools, elsewhere: float = 0) -> Floats:
+    """`rows`, which belong to the `members`, in an array over all nodes."""
+    whole = np.full((len(members), *rows.shape[1:]), elsewhere, rows.dtype)
+    whole[np.flatnonzero(members)] = rows
+    return whole

@@ -1,0 +1,102 @@
+"""The default method: which search to trust on this graph, and with how many groups."""
+
+import numpy as np
+
+from factions.community.answer import Answer
+from factions.community.core import Core
+from factions.community.few import BlockFitter
+from factions.community.kinds import Kinds, kinds_of
+from factions.community.many import ManyGroups
+from factions.community.messages import lane_count
+from factions.community.scan import Scan, scan, without_dense_pieces
+from factions.errors import InputError
+from factions.graph import Graph
+from factions.runtime.run import Run
+
+FEW = 16  # Beyond this many groups, the multilevel search goes first.
+MOST = 64  # Belief propagation costs k^2 per edge, so it stops here,
+MESSAGE_BYTES = 8 << 30  # and beyond FEW groups, also at this much memory.
+SMALL_GRAPH_EDGES = 20_000
+DOMINANT_GAP = 1.6
+
+
+def find_groups(graph: Graph, core: Core, k: int | None, run: Run, *, multilevel: bool) -> Answer:
+    """Without `multilevel`, belief propagation is used wherever it can be."""
+    kinds = kinds_of(core.graph if core.n_edges else graph, run)
+    if k is None:
+        return _any_number(graph, core, kinds, run, multilevel)
+    return _given_number(graph, core, kinds, k, run, multilevel)
+
+
+def _any_number(graph: Graph, core: Core, kinds: Kinds, run: Run, multilevel: bool) -> Answer:
+    # One vector is the quickest way to hear that a large graph holds nothing.
+    widths = [4, FEW] if core.n_edges < SMALL_GRAPH_EDGES else [1, 4, FEW]
+    found = scan(core, kinds, widths, run)
+    if found is None:
+        return Answer.one_group(graph.degrees > 0)
+    if found.saturated and multilevel:
+        many = ManyGroups(graph, core, kinds, None, run)
+        if many.significant:
+            return many.answer(**found.evidence(core, FEW))
+
+    core, found = without_dense_pieces(core, kinds, found, widths, run)
+    if found.saturated and (most := _most_groups(core, run)) > FEW:
+        found = found.widened([32, most - 1] if most > 32 else [most - 1], run)
+    fitter = BlockFitter(graph, core, kinds, found, run)
+    if (fit := fitter.best()) is None:
+        return Answer.one_group(graph.degrees > 0, **found.evidence(core, 1))
+    fits_well = fitter.fits_well(fit)
+    if not fits_well and found.count > 1:
+        # The model then explains each of its own errors with one more group, so the count of
+        # outliers is too high. Keep those that dwarf the rest, or else go by modularity.
+        count = _count_before_gap(found)
+        if count is not None and count < found.count:
+            fit = fitter.from_spectrum(count + 1)
+        elif count is None and multilevel and found.values[0] > 0:
+            many = ManyGroups(graph, core, kinds, None, run)
+            if many.significant:
+                return many.answer(**found.evidence(core, found.count))
+    return fitter.answer(fit, fits_well)
+
+
+def _given_number(
+    graph: Graph, core: Core, kinds: Kinds, k: int, run: Run, multilevel: bool
+) -> Answer:
+    many = ManyGroups(graph, core, kinds, k, run) if k > FEW and multilevel else None
+    affordable = k <= _most_groups(core, run) and k < run.total(core.graph.n_nodes)
+    found = None
+    if affordable and not (many and many.significant):
+        found = scan(core, kinds, [k - 1], run)
+    if found is not None:
+        core, found = without_dense_pieces(core, kinds, found, [k - 1], run)
+        fitter = BlockFitter(graph, core, kinds, found, run)
+        fit = fitter.from_spectrum(k)
+        fits_well = fitter.fits_well(fit)
+        if not fits_well and multilevel:
+            # Where there are more groups than were asked for, the leading vectors pick out the
+            # densest and not the broadest.
+            many = many or ManyGroups(graph, core, kinds, k, run)
+            rival = fitter.from_labels(many.labels, k)
+            fit = max(fit, rival, key=lambda fit: (fitter.is_complete(fit), fit.evidence))
+        informed = fit.evidence > 1 and fitter.is_complete(fit)
+        if chosen := fit if informed else fitter.rounded(fit):
+            return fitter.answer(chosen, fits_well)
+    if run.ranks > 1:
+        raise InputError(
+            f"under MPI, this graph cannot be split into {k:,} groups; ask for at most "
+            f"{_most_groups(core, run)}, leave k out, or use one process"
+        )
+    return (many or ManyGroups(graph, core, kinds, k, run)).answer()
+
+
+def _most_groups(core: Core, run: Run) -> int:
+    most = MOST
+    while most > FEW and 16 * core.n_edges * lane_count(most) > MESSAGE_BYTES * run.ranks:
+        most //= 2
+    return most
+
+
+def _count_before_gap(found: Scan) -> int | None:
+    """How many outliers precede the widest gap, the one down to the bulk included, if it is wide."""
+    gaps = -np.diff(found.margins[: found.count], append=0)
+    return int(gaps.argmax()) + 1 if gaps.max() > np.log(DOMINANT_GAP) else None

@@ -1,0 +1,106 @@
+"""A few groups of any pattern: a spectral start, polished by belief propagation."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from factions.arrays import Floats, Ints
+from factions.community.answer import Answer
+from factions.community.core import Core
+from factions.community.kinds import Kinds
+from factions.community.misfit import fits_well
+from factions.community.propagation import Fit, propagate, spread
+from factions.community.rounding import calibrated, group_scores, likeliest, softmax
+from factions.community.scan import Scan
+from factions.graph import Graph
+from factions.runtime.run import Run
+
+
+class BlockFitter(NamedTuple):
+    """Fits block models to the core of `graph`, from the patterns that a scan of it found."""
+
+    graph: Graph
+    core: Core
+    kinds: Kinds
+    scan: Scan
+    run: Run
+
+    def from_spectrum(self, k: int) -> Fit:
+        snr = math.exp(2 * self.scan.margins[0]) / max(self.core.growth, 1)
+        return propagate(self.core.graph, self.kinds, softmax(self._scores(k)), self.run, snr)
+
+    def from_labels(self, labels: Ints, k: int) -> Fit:
+        rows = np.vstack([0.9 * np.eye(k) + 0.1 / k, np.full(k, 1 / k)]).astype(np.float32)
+        return propagate(self.core.graph, self.kinds, rows[labels[self.core.members]], self.run)
+
+    def best(self) -> Fit | None:
+        """One group more than there are outliers, less those that the model does not bear out."""
+        size = self.run.total(self.core.graph.n_nodes)
+        # Noise can push an eigenvalue about n^(-1/3) beyond the bulk.
+        certain = int(np.count_nonzero(self.scan.margins > 2 * size ** (-1 / 3)))
+        best = None
+        for count in range(self.scan.count, max(certain, 1) - 1, -1):
+            fit = self.from_spectrum(count + 1)
+            if best is not None and self.surplus(fit) <= self.surplus(best):
+                break
+            best = fit
+        return best if best is not None and self.surplus(best) > 0 else None
+
+    def surplus(self, fit: Fit) -> float:
+        """The evidence, less a price for the parameters that random graphs very seldom pay."""
+        n_kinds, k = fit.affinity.shape[:2]
+        price = n_kinds * (k - 1) * (math.log(self.core.n_edges) + k - 2) / 2
+        return fit.evidence - price - 1e-6 * self.core.n_edges  # The last is float32's round-off.
+
+    def fits_well(self, fit: Fit) -> bool:
+        return fits_well(self.core.graph, self.core.growth, fit, self.run)
+
+    def is_complete(self, fit: Fit) -> bool:
+        return self._is_complete(fit.labels, len(fit.shares))
+
+    def answer(self, fit: Fit, fits_well: bool) -> Answer:
+        chances = spread(self.graph, self.kinds, self.core.members, fit, self.run)
+        detected = self.scan.count > 0 and self.surplus(fit) > 0
+        return Answer(
+            labels=np.where(chances[:, 0] > 0, likeliest(chances), -1),
+            chances=chances,
+            detected=detected,
+            evidence=fit.evidence,
+            structure=_structure(fit, self.kinds) if detected else "none",
+            fits_well=fits_well,
+            converged=fit.converged and self.scan.converged,
+            **self.scan.evidence(self.core, len(fit.shares) - 1),
+        )
+
+    def rounded(self, fit: Fit) -> Fit | None:
+        """For when the model finds fewer groups than were asked for: the spectrum's own k groups,
+        held as loosely as the model says they deserve. None if those are fewer too."""
+        k = len(fit.shares)
+        scores = self._scores(k)
+        if not self._is_complete(likeliest(scores), k):
+            return None
+        posterior = Answer(labels=fit.labels, chances=fit.beliefs, embedding=scores, detected=False)
+        beliefs = calibrated(scores, posterior, self.run)
+        return fit._replace(
+            beliefs=np.maximum(beliefs, 1e-9),
+            labels=likeliest(beliefs),
+            shares=np.full(k, 1 / k),
+            affinity=propagate(self.core.graph, self.kinds, beliefs, self.run, sweeps=0).affinity,
+        )
+
+    def _scores(self, k: int) -> Floats:
+        return group_scores(self.scan.fields(k - 1), k, self.run)
+
+    def _is_complete(self, labels: Ints, k: int) -> bool:
+        return bool(self.run.total(np.bincount(labels, minlength=k)).all())
+
+
+def _structure(fit: Fit, kinds: Kinds) -> str:
+    contrasts = np.linalg.eigvals(fit.mixing).real
+    contrasts = np.delete(contrasts, np.abs(contrasts - 1).argmin())
+    by_kind = kinds.shares[:, None, None] * (fit.affinity - 1) ** 2
+    if contrasts @ contrasts < 0.1 * np.einsum("lab,a,b->", by_kind, fit.shares, fit.shares):
+        return "weights"
+    strong = contrasts[np.abs(contrasts) > np.abs(contrasts).max() / 4]
+    return "assortative" if all(strong > 0) else "disassortative" if all(strong < 0) else "mixed"

@@ -1,0 +1,109 @@
+"""The planted-partition model, for many groups: one affinity inside groups and one between them.
+
+Nothing here costs more than a constant per edge, whatever the number of groups.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from factions.arrays import Floats, Ints
+from factions.community.core import least_group_edges
+from factions.community.kinds import Kinds
+from factions.community.louvain import absorb, louvain, merge_down, move_nodes
+from factions.graph import Graph
+from factions.runtime.run import Run
+
+# In a planted partition, edges between groups fall at random, so merging groups brings few of them
+# inside. If coarser groups hold this much more of the edges, the graph has structure at every
+# scale and no one resolution is the true one: modularity's is then kept.
+NESTED_SHARE = 0.08
+MOST_REFITS = 4
+
+
+class Partition(NamedTuple):
+    labels: Ints
+    rewards: Floats  #: by kind of edge: the log-odds that it adds for its ends sharing a group
+    resolution: float  #: the affinity inside groups less that between them
+    inside: float  #: the share of the edges that lie inside groups
+    evidence: float  #: log-likelihood over that without groups, less the cost of naming the groups
+
+    @property
+    def k(self) -> int:
+        return int(self.labels.max()) + 1
+
+
+class Partitioner:
+    """Searches one graph, which has no isolated node."""
+
+    def __init__(self, graph: Graph, kinds: Kinds, run: Run) -> None:
+        self._graph, self._kinds, self._run = graph, kinds, run
+        self._codes, self._degrees = kinds.of(graph), graph.degrees.astype(float)
+        self._ranked = self._weighted(kinds.strengths)
+        self._mass = self._ranked.strengths
+
+    def best(self) -> tuple[Partition, bool]:
+        """The groups, and whether the model fits, so that their resolution was learned."""
+        net = max(float(self._ranked.weights.sum() / self._mass.sum()), 0)
+        coarse = fine = self.fit(louvain(self._ranked, self._mass, net, self._run))
+        for _ in range(MOST_REFITS):
+            if fine.k == 1 or fine.resolution <= 0:
+                break
+            rewarded = self._weighted(fine.rewards)
+            finer = self.fit(louvain(rewarded, self._degrees, fine.resolution, self._run))
+            if finer.inside < coarse.inside - NESTED_SHARE * max(net, 0.5):
+                return self._without_crumbs(coarse), False
+            settled = finer.evidence < fine.evidence + 0.01 * abs(fine.evidence)
+            fine = max(fine, finer, key=lambda partition: partition.evidence)
+            if settled:
+                break
+        return self._without_crumbs(fine), True
+
+    def exactly(self, k: int, start: Partition) -> Partition:
+        """k groups, from those of `start`: split by raising the resolution, then merge."""
+        labels, resolution = start.labels, 1.0
+        while labels.max() + 1 < k:
+            resolution *= max(2, k / (labels.max() + 1))
+            labels = louvain(self._ranked, self._mass, resolution, self._run)
+        merged = self.fit(merge_down(self._ranked, self._mass, labels, k))
+        rewarded = self._weighted(merged.rewards)
+        moved = self.fit(
+            move_nodes(rewarded, self._degrees, merged.resolution, merged.labels, self._run)
+        )
+        return moved if moved.k == k else merged
+
+    def fit(self, labels: Ints) -> Partition:
+        graph, n_kinds = self._graph, len(self._kinds.shares)
+        same = np.repeat(labels, graph.degrees) == labels[graph.indices]
+        if len(self._codes):
+            cells = np.bincount(2 * self._codes + same, minlength=2 * n_kinds).reshape(-1, 2) / 2
+        else:
+            cells = np.bincount(same, minlength=2)[None] / 2
+        volumes, sizes = np.bincount(labels, self._degrees) / len(same), np.bincount(labels)
+        together = min(volumes @ volumes, 1 - 1e-9)
+        chance, by_kind = np.array([1 - together, together]), cells.sum(axis=1, keepdims=True)
+        affinity = (cells + chance) / ((by_kind + 1) * chance)
+        overall = by_kind.ravel() @ affinity / graph.n_edges
+        naming = -sizes @ np.log(sizes / len(labels)) + (len(sizes) - 1) * math.log(len(labels)) / 2
+        return Partition(
+            labels,
+            np.log(affinity[:, 1] / affinity[:, 0]),
+            float(overall[1] - overall[0]),
+            float(cells[:, 1].sum() / graph.n_edges),
+            float((cells * np.log(affinity)).sum() - naming + math.lgamma(len(sizes) + 1)),
+        )
+
+    def _weighted(self, by_kind: Floats) -> Graph:
+        if len(self._codes):
+            return self._graph.with_weights(by_kind[self._codes])
+        return self._graph.with_weights(np.full(len(self._graph.indices), by_kind[0]))
+
+    def _without_crumbs(self, partition: Partition) -> Partition:
+        labels = partition.labels
+        while True:
+            edges = np.bincount(labels, self._degrees) / 2
+            small = edges < least_group_edges(self._graph.n_edges, edges.max())
+            labels = absorb(self._graph.with_weights(None), labels, small)
+            if labels.max() + 1 == len(edges):
+                return partition if len(edges) == partition.k else self.fit(labels)

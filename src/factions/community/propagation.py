@@ -1,0 +1,164 @@
+"""Belief propagation on the degree-corrected, labelled block model, learning it as it goes.
+
+Nodes u and v of groups a and b are joined by an edge of kind l at the rate
+d_u d_v / 2m * (share of kind l) * affinity[l, a, b]. Without groups every affinity is 1.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from factions.arrays import Bools, Floats, Ints
+from factions.community.kinds import Kinds
+from factions.community.messages import LEAST_BELIEF, FewGroups, TwoGroups
+from factions.community.rounding import likeliest
+from factions.graph import Graph
+from factions.runtime.jit import kernel
+from factions.runtime.run import Run
+
+MOST_SWEEPS = 200
+TOLERANCE = 4e-3
+LEAST_AFFINITY = 1e-4
+
+
+class Fit(NamedTuple):
+    beliefs: Floats  #: n x k
+    labels: Ints  #: each node's likeliest group
+    affinity: Floats  #: kinds x k x k
+    shares: Floats  #: of the nodes, by group
+    mixing: Floats  #: k x k: the chance that an edge from the first group ends in the second
+    evidence: float  #: the log-likelihood of the graph, over that without groups
+    converged: bool
+
+
+def propagate(
+    graph: Graph,
+    kinds: Kinds,
+    beliefs: Floats,
+    run: Run,
+    snr: float | None = None,
+    sweeps: int = MOST_SWEEPS,
+) -> Fit:
+    """Fit the model from a first guess. `snr` is the expected signal per edge, tau over the walks'
+    growth; it sets the first affinities, which the guess would make too strong or too weak."""
+    (n_nodes, k), codes = beliefs.shape, kinds.of(graph)
+    n_nodes = run.total(n_nodes)
+    state = (
+        TwoGroups(graph, beliefs) if k == 2 and not len(codes) else FewGroups(graph, codes, beliefs)
+    )
+    shares = run.total(np.einsum("ij->j", beliefs, dtype=np.float64)) / n_nodes + 1e-9
+    pairs = state.sweep(np.ones((len(kinds.shares), k, k)), shares, 0, run).pairs
+    kind_shares = (pairs.sum(axis=(1, 2)) + 1e-9) / pairs.sum()
+    volumes = pairs.sum(axis=(0, 1)) / pairs.sum() + 1e-12
+    affinity = _affinity(pairs, volumes, kind_shares)
+    if snr is not None:
+        affinity = _with_snr(affinity, volumes, kind_shares, snr)
+    pace, changes, evidence, converged = 1.0, [], np.inf, False
+    for sweep in range(sweeps):
+        tally = state.sweep(affinity, shares, pace, run)
+        changes.append(tally.change / n_nodes / pace)
+        drift, evidence = abs(tally.evidence - evidence), tally.evidence
+        if converged := changes[-1] < TOLERANCE and drift < max(0.02, 1e-3 * abs(evidence)):
+            break
+        if sweep > 6 and changes[-1] > max(changes[-3], 0.02):
+            pace = 0.5  # Short loops make the beliefs swing.
+        run.report(f"belief propagation: sweep {sweep + 1}, change {changes[-1]:.1e}")
+        shares, volumes = (tally.nodes + 1e-3) / n_nodes, (tally.ends + 1e-3) / tally.ends.sum()
+        pairs = tally.pairs
+        if snr is not None and sweep < 2:  # The guess still echoes, so its counts would mislead.
+            pairs = affinity * np.outer(volumes, volumes) * pairs.sum(axis=(1, 2), keepdims=True)
+        affinity = _affinity(pairs, volumes, kind_shares)
+    beliefs, mixing = state.beliefs(), np.einsum("l,lab,b->ab", kind_shares, affinity, volumes)
+    return Fit(
+        beliefs, likeliest(beliefs), affinity, shares, mixing, float(evidence), bool(converged)
+    )
+
+
+def spread(graph: Graph, kinds: Kinds, members: Bools, fit: Fit, run: Run) -> Floats:
+    """Beliefs for the whole graph, carried outwards from those of its core's `members`.
+
+    A node that no path reaches keeps a row of zeros.
+    """
+    beliefs = np.zeros((graph.n_nodes, len(fit.shares)), np.float32)
+    model = kinds.of(graph), fit.affinity.astype(np.float32), fit.shares.astype(np.float32)
+    known, offset = members.copy(), run.first_row(graph.n_nodes)
+    beliefs[np.flatnonzero(members)] = fit.beliefs
+    while True:
+        everyone, settled = run.gather(beliefs), run.gather(known)
+        waiting = np.flatnonzero(~known)
+        news = _spread(graph.indptr, graph.indices, offset, waiting, *model, everyone, settled)
+        own = slice(offset, offset + graph.n_nodes)
+        beliefs, known = everyone[own], settled[own]
+        if run.ranks == 1 or not run.total(news):
+            return beliefs
+
+
+@kernel
+def _spread(
+    indptr: Ints,
+    indices: Ints,
+    offset: int,
+    waiting: Ints,
+    codes: Ints,
+    affinity: Floats,
+    shares: Floats,
+    beliefs: Floats,
+    known: Bools,
+) -> int:
+    """Settle each waiting node that has a known neighbour, then its own waiting neighbours."""
+    k, settled = len(shares), 0
+    queue, queued = np.empty(len(waiting) + 1, np.int64), np.zeros(len(indptr), np.bool_)
+    for start in waiting:
+        queue[0], head, tail = start, 0, int(not known[offset + start])
+        while head < tail:
+            row, head, heard = queue[head], head + 1, False
+            node = offset + row
+            for entry in range(indptr[row], indptr[row + 1]):
+                other = indices[entry]
+                if known[other]:
+                    kind, mass = codes[entry] if len(codes) else 0, np.float32(0)
+                    for a in range(k):
+                        message = np.float32(0)
+                        for b in range(k):
+                            message += affinity[kind, a, b] * beliefs[other, b]
+                        beliefs[node, a] = message * (beliefs[node, a] if heard else shares[a])
+                        mass += beliefs[node, a]
+                    for a in range(k):
+                        beliefs[node, a] = max(beliefs[node, a] / mass, LEAST_BELIEF)
+                    heard = True
+            if not heard:
+                break
+            known[node], settled = True, settled + 1
+            for entry in range(indptr[row], indptr[row + 1]):
+                other = indices[entry] - offset
+                if 0 <= other < len(indptr) - 1 and not (known[offset + other] or queued[other]):
+                    queue[tail], queued[other], tail = other, True, tail + 1
+    return settled
+
+
+def _affinity(pairs: Floats, volumes: Floats, kind_shares: Floats) -> Floats:
+    """The likeliest affinities, scaled so that every group expects its own degrees.
+
+    That scaling stands in for the field of the absent edges, and uses the newest volumes: with
+    older ones, all beliefs would swing between the groups together.
+    """
+    chance = np.outer(volumes, volumes)
+    # One edge's worth of doubt in each table keeps an unseen pair from being impossible.
+    counts = (pairs + pairs.transpose(0, 2, 1)) / 2 + 2 * chance
+    affinity = counts / counts.sum() / chance / kind_shares[:, None, None]
+    affinity = np.maximum(affinity, LEAST_AFFINITY)
+    overall, scale = np.einsum("l,lab->ab", kind_shares, affinity), np.ones(len(volumes))
+    for _ in range(30):
+        expected = scale * (overall @ (scale * volumes))
+        if np.abs(expected - 1).max() < 1e-6:
+            break
+        scale /= np.sqrt(expected)
+    return affinity * np.outer(scale, scale)
+
+
+def _with_snr(affinity: Floats, volumes: Floats, kind_shares: Floats, snr: float) -> Floats:
+    root = np.sqrt(np.outer(volumes, volumes))
+    contrast = (affinity - 1) * root
+    present = np.linalg.eigvalsh(np.einsum("l,lab,lbc->ac", kind_shares, contrast, contrast))[-1]
+    stretch = min(np.sqrt(snr / max(present, 1e-12)), 0.98 / max(1 - affinity.min(), 1e-12))
+    return 1 + stretch * (affinity - 1)

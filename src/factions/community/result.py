@@ -1,0 +1,165 @@
+"""The result of `communities`."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from factions.arrays import Array, Floats
+from factions.community.answer import Answer
+from factions.community.rounding import likeliest
+from factions.graph.components import by_falling_size
+from factions.result import Result, counted, listed
+
+STRUCTURES = {
+    "assortative": "Ties are stronger inside the groups than between them.",
+    "disassortative": "Ties run mostly between the groups: they are sides, not communities.",
+    "mixed": "Some groups keep to themselves; others have their ties mostly with each other.",
+    "weights": "The groups differ in the signs or weights of their ties, not in how many they have.",
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class CommunitiesResult(Result):
+    """Groups, how sure each node's is, and the evidence that there are groups at all.
+
+    What `eigenvalues` and `bulk_edge` are depends on `method`:
+
+    - "bethe_hessian": the lowest of H(r) and H(-r). Those below `bulk_edge`, 0, are signal.
+    - All others: the largest in magnitude, and signal where that exceeds `bulk_edge`. For
+      "belief_propagation" and "multilevel" they are estimates of the non-backtracking matrix's
+      leading eigenvalue and of its outliers; its bulk is never computed. For "factor_model" they
+      are those of the weights without their common factor, measured from the bulk's centre.
+    """
+
+    kind: ClassVar[str] = "communities"
+
+    k: int
+    #: The probability that each node is in the group it was given; 0 for a node in none.
+    confidence: Floats
+    #: n x k: each node's likeliest groups.
+    probabilities: csr_array
+    #: Whether the graph shows groups that a random one with its degrees and weights would not.
+    detected: bool
+    #: The log-likelihood ratio of the groups to that random graph; 0 where none was fitted.
+    evidence: float
+    #: "assortative", "disassortative", "mixed", "weights" or "none".
+    structure: str
+    #: False if the graph has more triangles, or more varied nodes, than the model expects.
+    fits_well: bool
+    embedding: Floats
+    eigenvalues: Floats
+    bulk_edge: float
+    method: str
+    #: The path length, for "paths" and "distance".
+    length: int | None
+    converged: bool
+    n_components: int
+    #: Why there are fewer groups than were asked for, if there are.
+    shortfall: str | None
+
+    def columns(self) -> dict[str, Array]:
+        return super().columns() | {"confidence": self.confidence}
+
+    def summary(self) -> str:
+        sizes, outside = self.sizes, int(np.count_nonzero(self.labels < 0))
+        place = f"{counted(len(self.labels), 'node')} in {counted(self.n_components, 'component')}"
+        null = (
+            "noise and one common factor"
+            if self.method == "factor_model"
+            else "a random graph with the same degrees and weights"
+        )
+        lines = [f"No detectable groups among {place}: nothing stands out from {null}."]
+        if len(sizes) > 1:
+            found = f"{counted(self.k, 'group')} of {listed(sizes)} nodes"
+            if self.detected:
+                lines = [f"{found}, among {place}.", STRUCTURES[self.structure]]
+            else:
+                lines.append(f"As asked, here are {found}, but they may be noise.")
+            lines.append(f"Mean confidence {self.confidence[self.labels >= 0].mean():.2f}.")
+        elif self.detected:
+            lines = [f"{counted(len(sizes), 'group')} among {place}, though the graph shows more."]
+        if self.detected and self.evidence > 0:
+            lines.append(f"Log-likelihood {self.evidence:,.1f} above {null}.")
+        if len(self.eigenvalues):
+            values = ", ".join(f"{value:.4g}" for value in self.eigenvalues[:6])
+            more = ", ..." if len(self.eigenvalues) > 6 else ""
+            how = self.method.replace("_", " ") + (f", length {self.length}" if self.length else "")
+            lines.append(
+                f"Eigenvalues {values}{more}; the bulk ends at {self.bulk_edge:.4g} ({how})."
+            )
+        if outside:
+            lines.append(f"In no group: {counted(outside, 'node')}, isolated or in small pieces.")
+        if not self.fits_well and len(sizes) > 1:
+            lines.append("A block model fits this graph badly, so confidences are likely too high.")
+        if not self.converged:
+            lines.append("The iteration did not converge, so this answer is provisional.")
+        return "\n".join([*lines, *filter(None, [self.shortfall])])
+
+
+def finish(
+    answer: Answer, nodes: Array, n_components: int, asked: int | None, min_size: int
+) -> CommunitiesResult:
+    """Number the groups by size, without those of fewer than `min_size` nodes."""
+    labels, order = by_falling_size(answer.labels)
+    found = len(order)
+    if min_size > 1:
+        answer = _without_small_groups(answer, min_size)
+        labels, order = by_falling_size(answer.labels)
+    k, shortfall = max(len(order), 1), None
+    if asked is not None and k < asked:
+        cause = (
+            f"the others had fewer than {min_size:,} nodes"
+            if len(order) < found
+            else "the graph does not tell more nodes apart"
+        )
+        shortfall = f"Only {k:,} of the {asked:,} groups asked for: {cause}."
+
+    chances, groups = answer.chances, answer.column_groups()
+    n, slots = chances.shape
+    number = np.full(
+        max(
+            slots,
+            int(groups[: n if answer.groups is not None else 1].max(initial=0)) + 1,
+            int(order.max(initial=0)) + 1,
+        ),
+        -1,
+        np.int32,
+    )
+    number[order] = np.arange(len(order))
+    columns = np.tile(number[:slots], n) if answer.groups is None else number[groups].ravel()
+    data = chances.ravel() * (columns >= 0)
+    confidence = np.einsum(
+        "ij,ij->i", data.reshape(n, slots), columns.reshape(n, slots) == labels[:, None]
+    )
+    starts = np.arange(0, n * slots + 1, slots, dtype=np.int32 if n * slots < 2**31 else np.int64)
+    probabilities = csr_array((data, np.maximum(columns, 0, out=columns), starts), (n, k))
+    probabilities.eliminate_zeros()
+    shared = ("evidence", "structure", "fits_well", "embedding", "eigenvalues", "bulk_edge")
+    shared += ("method", "length", "converged", "detected")
+    return CommunitiesResult(
+        nodes=nodes,
+        labels=labels,
+        k=k,
+        confidence=confidence,
+        probabilities=probabilities,
+        n_components=n_components,
+        shortfall=shortfall,
+        **{name: getattr(answer, name) for name in shared},
+    )
+
+
+def _without_small_groups(answer: Answer, min_size: int) -> Answer:
+    """Send the members of small groups, smallest first, to their likeliest other group or to none."""
+    labels, chances, groups = answer.labels.copy(), answer.chances.copy(), answer.column_groups()
+    while True:
+        sizes = np.bincount(labels[labels >= 0])
+        small = np.flatnonzero((sizes > 0) & (sizes < min_size))
+        if not len(small):
+            return replace(answer, labels=labels, chances=chances)
+        doomed = small[np.argsort(sizes[small], kind="stable")[: (len(small) + 1) // 2]]
+        chances[np.isin(groups, doomed) | ~np.isin(groups, np.flatnonzero(sizes))] = 0
+        movers = np.flatnonzero(np.isin(labels, doomed))
+        others = groups[movers, likeliest(chances[movers])]
+        labels[movers] = np.where(chances[movers].any(axis=1), others, -1)

@@ -1,0 +1,168 @@
+"""The purely spectral methods: one operator's leading eigenvectors, rounded."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from factions.arrays import Floats
+from factions.community.answer import Answer
+from factions.community.hessian import Couplings, couple, walk_growth
+from factions.community.kinds import kinds_of
+from factions.community.rounding import calibrated, group_scores, likeliest
+from factions.graph import Graph
+from factions.linalg.distance import Distance
+from factions.linalg.eigen import eigenpairs
+from factions.linalg.operator import GraphOperator
+from factions.linalg.paths import SelfAvoiding
+from factions.runtime.run import Run
+
+MOST_STEPS = 400
+
+
+class Spectrum(NamedTuple):
+    values: Floats
+    vectors: Floats
+    bulk_edge: float
+    converged: bool
+    length: int | None = None
+
+
+def spectrum_of(graph: Graph, method: str, count: int, length: int | None, run: Run) -> Spectrum:
+    if method in ("paths", "distance"):
+        return _neighbourhoods(graph, method, count, length, run)
+    kinds, growth = kinds_of(graph, run), walk_growth(graph.with_weights(None), run)
+    # Where walks do not multiply there is no bulk to scale to, and any couplings will do.
+    growth = max(growth, 1.1)
+    couplings = couple(graph, kinds, kinds.of(graph), kinds.strengths, growth, run)
+    couplings = couplings or Couplings(graph.with_weights(np.sign(graph.weights)), growth**-0.5)
+    solve = _bethe_hessian if method == "bethe_hessian" else _non_backtracking
+    return solve(couplings, growth, count, run)
+
+
+def rounded(spectrum: Spectrum, k: int, threshold: float, posterior: Answer, run: Run) -> Answer:
+    """The groups that the vectors give. `posterior`, the default method's answer, supplies the
+    verdict and says how far to trust them."""
+    assigned, vectors = posterior.labels >= 0, spectrum.vectors
+    evidence = {
+        "embedding": vectors,
+        "eigenvalues": spectrum.values,
+        "bulk_edge": spectrum.bulk_edge,
+        "length": spectrum.length,
+        "converged": spectrum.converged,
+    }
+    if k == 1:
+        return replace(posterior, **evidence)
+    # A vector of one sign only ranks the nodes by how central they are.
+    one_signed = np.abs((vectors * np.abs(vectors)).sum(axis=0)) > 0.98
+    if k == 2 and not one_signed.all():
+        vector = vectors[:, np.argmin(one_signed)]
+        vector = vector * math.copysign(math.sqrt(len(vector)), (vector**3).sum())
+        scores = np.column_stack([vector - threshold, threshold - vector])  # Massoulie's (2).
+    else:
+        scores = np.zeros((len(vectors), k), vectors.dtype)
+        scores[assigned] = group_scores(vectors[assigned], k, run)
+    labels = np.where(assigned, likeliest(scores), -1)
+    chances = calibrated(scores, posterior, run)
+    return replace(posterior, labels=labels, chances=chances, groups=None, **evidence)
+
+
+def _neighbourhoods(
+    graph: Graph, method: str, count: int, length: int | None, run: Run
+) -> Spectrum:
+    unit = 1.0
+    if graph.stored_weights is not None:  # Products of many weights must stay within range.
+        unit = float(np.abs(graph.weights).max())
+        unit *= math.sqrt(np.mean((graph.weights / unit) ** 2))
+        graph = graph.with_weights(graph.weights / unit)
+    operator = (SelfAvoiding if method == "paths" else Distance)(graph, length, run)
+    large = graph.n_nodes > 50_000 and (
+        graph.stored_weights is None or np.abs(graph.weights).max() < 10
+    )
+    values, vectors, residuals, converged = eigenpairs(
+        operator,
+        count,
+        run,
+        which="magnitude",
+        tolerance=0.02,
+        dtype=np.float32 if large else np.float64,
+        most_steps=MOST_STEPS // 8,
+        spare=1,
+    )
+    squares = graph if graph.stored_weights is None else graph.with_weights(graph.weights**2)
+    edge = (operator.length + 1) * walk_growth(squares, run) ** (operator.length / 2)
+    edge = max(edge, np.hypot(values, residuals)[count:].max(initial=0))
+    with np.errstate(over="ignore", under="ignore"):
+        scale = np.float64(unit) ** operator.length
+        values, edge = values[:count] * scale, float(edge * scale)
+    return Spectrum(values, vectors[:, :count], edge, converged, operator.length)
+
+
+def _bethe_hessian(couplings: Couplings, growth: float, count: int, run: Run) -> Spectrum:
+    """The lowest eigenvalues of H(r) and H(-r) together, for r at the edge of the bulk."""
+    links, factor, diagonal = couplings.terms(run)
+    both = [
+        eigenpairs(
+            GraphOperator(links, None, diagonal, sign),
+            count,
+            run,
+            tolerance=1e-3,
+            dtype=np.float32,
+            most_steps=MOST_STEPS,
+        )
+        for sign in (-factor, factor)
+    ]
+    values = np.concatenate([pairs.values for pairs in both])
+    lowest = np.argsort(values, kind="stable")[:count]
+    vectors = np.hstack([pairs.vectors for pairs in both])[:, lowest]
+    converged = all(both[int(index >= len(both[0].values))].converged for index in lowest)
+    return Spectrum((growth - 1) * values[lowest], vectors, 0.0, converged)
+
+
+def _non_backtracking(couplings: Couplings, growth: float, count: int, run: Run) -> Spectrum:
+    """Real eigenvalues beyond the bulk are the r at which H(r) is singular, and its null vector
+    is theirs, summed at each node. Each is found by turns of a symmetric solve and a root search.
+
+    A vector with no such r lies inside the bulk, and is given the value 0.
+    """
+    from scipy.optimize import brentq
+
+    def solve(ratio: float, start: Floats | None) -> tuple[Floats, Floats, bool]:
+        operator = couplings.normalised(run, shrink=1 / ratio)
+        assert operator.scale is not None
+        scale = operator.scale[:, None]
+        values, vectors, _, converged = eigenpairs(
+            operator,
+            count,
+            run,
+            which="magnitude",
+            tolerance=3e-3,
+            dtype=np.float32,
+            start=None if start is None else start / scale,
+            most_steps=MOST_STEPS,
+        )
+        return values, vectors * scale, converged
+
+    def energy(ratio: float, vector: Floats) -> float:
+        links, factor, diagonal = couplings.terms(run, 1 / ratio)
+        pull = np.vdot(vector, GraphOperator(links).apply(vector, run))
+        return float(diagonal @ vector.ravel() ** 2 - factor * abs(pull))
+
+    signs, first, converged = solve(1.0, None)
+    values, vectors = np.zeros(len(signs)), first.astype(np.float64)
+    ceiling = float(couplings.graph.degrees.max()) + 1
+    for index in np.flatnonzero(np.abs(signs) > 1.0001):
+        ratio, block = 1.0, first
+        for _ in range(4):
+            vector, before = block[:, [index]].astype(np.float64), ratio
+            if energy(1.0, vector) >= 0:
+                break
+            ratio = brentq(energy, 1.0, ceiling, (vector,), rtol=1e-4)
+            vectors[:, index] = vector.ravel()
+            if abs(ratio - before) < 2e-3 * ratio:
+                break
+            block = solve(ratio, block)[1]
+        values[index] = math.copysign(ratio * math.sqrt(growth), signs[index])
+    vectors /= np.linalg.norm(vectors, axis=0)
+    return Spectrum(values, vectors, math.sqrt(growth), converged)

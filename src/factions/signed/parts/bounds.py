@@ -3,22 +3,30 @@
 from typing import NamedTuple
 
 from factions.runtime.run import Run
+from factions.signed.parts.cycle_bound import CycleFlow, cycle_bound
 from factions.signed.parts.embedding import Embedding
 from factions.signed.parts.enumeration import MOST_NODES, enumerate_parts
-from factions.signed.parts.improve import restart
+from factions.signed.parts.improve import improve, restart
+from factions.signed.parts.moves import move_nodes
 from factions.signed.parts.problem import TIE, Parts, Problem
 
 #: Up to this many nodes, trying every set takes under a millisecond, so it is always done.
 TINY_NODES = 10
+#: Without `exact`, cycles are packed only for one part, and up to this many edges.
+PACKING_EDGES = 150_000
 
 
 class Bound(NamedTuple):
     value: float
     basis: str
     proved: bool = True
+    certificate: CycleFlow | None = None
 
     def meets(self, parts: Parts) -> bool:
         return self.proved and self.value >= parts.worst * (1 - TIE)
+
+    def or_higher(self, other: "Bound") -> "Bound":
+        return other if other.value > self.value else self
 
 
 def spectral_bound(embedding: Embedding, k: int) -> Bound:
@@ -35,8 +43,39 @@ def bracket(
     if bound.meets(parts):
         return parts, bound
     if problem.graph.n_nodes <= (MOST_NODES if exact else TINY_NODES):
-        if best := enumerate_parts(problem, parts, run):
-            return best, Bound(best.worst, "enumeration")
-    elif exact:
+        best = enumerate_parts(problem, parts, run)
+        return (best, Bound(best.worst, "enumeration")) if best else (parts, bound)
+    if exact:
         parts = restart(problem, parts, run, effort=10)
+    wanted = exact or (problem.k == 1 and problem.graph.n_edges <= PACKING_EDGES)
+    if wanted and not problem.pieces.balanced.any() and not run.expired:
+        value, certificate = cycle_bound(problem, parts.worst, run, thorough=exact)
+        bound = bound.or_higher(Bound(value, "cycles", certificate=certificate))
+    if exact and not bound.meets(parts) and not run.expired:
+        parts, value = _by_programming(problem, parts, run)
+        bound = bound.or_higher(Bound(value, "branching"))
     return parts, bound
+
+
+def _by_programming(problem: Problem, parts: Parts, run: Run) -> tuple[Parts, float]:
+    """Cutting planes for up to half the time, which leave a bound; then branching."""
+    from factions.signed.parts.program import MOST_ROUNDS, Relaxation, branch, can_program
+
+    if not can_program(problem, parts.worst):
+        return parts, 0.0
+    relaxation, deadline = Relaxation(problem, run), run.elapsed + run.remaining / 2
+    level, found = parts.worst, relaxation.ratio_below(parts.worst, deadline, MOST_ROUNDS)
+    if found == level:
+        return parts, level
+    while found and found < level:
+        level, found = found, relaxation.ratio_below(found, deadline, 2)
+    lower = found or 0.0
+    while parts.worst and lower < parts.worst * (1 - TIE):
+        run.report(f"branching: {lower:.6g} <= h <= {parts.worst:.6g}")
+        better = branch(relaxation, parts, run)
+        if better is None:
+            break
+        if better is parts:
+            return parts, parts.worst
+        parts = improve(problem, move_nodes(problem, better, run), run)
+    return parts, lower

@@ -8,8 +8,6 @@ from factions.signed.parts.flows import recut
 from factions.signed.parts.moves import grow, move_nodes
 from factions.signed.parts.problem import Parts, Problem
 from factions.signed.parts.rounding import best_prefixes, cluster, localise
-from factions.signed.search.multilevel import first_split, move_clusters
-from factions.signed.search.network import Camps, Network
 
 #: Minimum cuts, and then restarts, stop once they have read about this many edges.
 CUT_EDGES = 600_000
@@ -42,14 +40,6 @@ def packed(problem: Problem, usable: Ints) -> Ints:
         part_of[order[:count]] = part
         usable = usable[1 : len(usable) - count + 1]
     return part_of[problem.pieces.labels]
-
-
-def two_camps(problem: Problem, run: Run) -> Ints:
-    """Sides for all nodes that frustrate little weight, from the frustration index's search."""
-    graph, rng = problem.graph, run.rng(10)
-    network = Network(graph.indptr, graph.indices, graph.weights, np.ones(graph.n_nodes, np.int64))
-    camps = first_split(network, Camps(2), rng, run)
-    return (1 - 2 * move_clusters(network, camps, Camps(2), rng, run)).astype(np.int8)
 
 
 def improve(problem: Problem, parts: Parts, run: Run, guide: Ints | None = None) -> Parts:

@@ -1,6 +1,6 @@
 """What the stages share: the question, and a set of parts that answers it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,8 +9,11 @@ import numpy as np
 from factions.arrays import Floats, Ints
 from factions.graph import Graph
 from factions.graph.twins import twins
+from factions.runtime.run import Run
 from factions.signed.modes import Pieces, pieces_of
 from factions.signed.ratio import part_ratios
+from factions.signed.search.multilevel import first_split, move_clusters
+from factions.signed.search.network import Camps, Network
 
 #: Ratios closer than this, relative to their size, count as equal.
 TIE = 1e-9
@@ -43,6 +46,7 @@ class Problem:
     mu: Floats
     k: int
     min_size: int
+    _camps: list[Ints] = field(default_factory=list, init=False)
 
     @cached_property
     def pieces(self) -> Pieces:
@@ -51,6 +55,19 @@ class Problem:
     @cached_property
     def twins(self) -> Ints:
         return twins(self.graph)
+
+    @cached_property
+    def network(self) -> Network:
+        graph = self.graph
+        return Network(graph.indptr, graph.indices, graph.weights, np.ones(graph.n_nodes, np.int64))
+
+    def camps(self, run: Run) -> Ints:
+        """0 or 1 per node, frustrating little weight: the frustration index's search, run once."""
+        if not self._camps:
+            rng = run.rng(10)
+            camps = first_split(self.network, Camps(2), rng, run)
+            self._camps.append(move_clusters(self.network, camps, Camps(2), rng, run))
+        return self._camps[0]
 
     def parts(self, labels: Ints, sides: Ints) -> Parts:
         labels, sides = labels.astype(np.int32), (sides * (labels >= 0)).astype(np.int8)

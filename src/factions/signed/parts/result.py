@@ -7,6 +7,7 @@ import numpy as np
 
 from factions.arrays import Array, Floats, Ints
 from factions.result import Result, counted, listed
+from factions.signed.parts.cycle_bound import CycleFlow
 
 _BASES = {
     "zero": "no ratio is negative",
@@ -39,6 +40,8 @@ class Cheeger(Result):
     lower_proved: bool
     #: What gives `lower`: "zero", "spectrum", "cycles", "enumeration" or "branching".
     lower_basis: str
+    #: The proof of `lower`, if its basis is "cycles".
+    certificate: CycleFlow | None
     optimal: bool
     #: The upper bound on h_k that each theorem of Atay and Liu gives; none under a `min_size`.
     guarantees: dict[str, float]
@@ -142,6 +145,7 @@ def no_parts(nodes: Array, measure: str | Floats, antibalanced: bool, min_size: 
         lower=0.0,
         lower_proved=True,
         lower_basis="zero",
+        certificate=None,
         optimal=True,
         guarantees={},
         eigenvalues=nothing,

@@ -34,7 +34,7 @@ class Routing:
     level: float = 0.0
 
     def at(self, level: float, run: Run) -> "Routing":
-        """The routing at the first level, or at a lower one. If cut short, `trapped` is too small."""
+        """The routing at a first level, or a lower one. If cut short, it traps too few."""
         graph, nodes = self.problem.graph, self.trapped
         residual, excess = self.residual.copy(), self.excess.copy()
         excess[nodes] += (level - self.level) * self.problem.mu[nodes]

@@ -8,7 +8,7 @@ from factions.arrays import Floats
 from factions.runtime.run import Run
 from factions.signed.modes import restricted
 from factions.signed.parts.embedding import embed
-from factions.signed.parts.improve import improve, packed, restart, rounded, two_camps
+from factions.signed.parts.improve import improve, packed, restart, rounded
 from factions.signed.parts.moves import move_nodes
 from factions.signed.parts.problem import Parts, Problem, best_of
 
@@ -23,7 +23,7 @@ def find_parts(problem: Problem, functions: Floats, run: Run) -> Parts:
     parts, guide = best_of([move_nodes(problem, start, run) for start in starts]), None
     if (problem.k == 1 or problem.min_size > 1) and not run.expired:
         # Large parts need good sides, which an eigenvector that sits on a whisker does not give.
-        guide = two_camps(problem, run)
+        guide = (1 - 2 * problem.camps(run)).astype(np.int8)
         resided = problem.parts(parts.labels, guide)
         if resided.beats(parts):
             parts = move_nodes(problem, resided, run)
@@ -40,16 +40,14 @@ def _in_large_components(problem: Problem, run: Run) -> list[Parts]:
     members = np.flatnonzero(~small[pieces.labels])
     if not small.any():
         return []
-    labels = packed(problem, np.flatnonzero(pieces.balanced & small))
+    labels, sides = packed(problem, np.flatnonzero(pieces.balanced & small)), pieces.sides.copy()
     done = int(labels.max()) + 1
+    if len(members) < (problem.k - done) * problem.min_size:
+        return []
     if done < problem.k:
-        if len(members) < (problem.k - done) * problem.min_size:
-            return []
         graph = restricted(problem.graph, members)
         inner = replace(problem, graph=graph, mu=problem.mu[members], k=problem.k - done)
         found = find_parts(inner, embed(inner, run).functions, run)
         labels[members] = np.where(found.labels >= 0, found.labels + done, -1)
-    sides = pieces.sides.copy()
-    if done < problem.k:
         sides[members] = found.sides
     return [problem.parts(labels, sides)]

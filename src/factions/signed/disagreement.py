@@ -1,0 +1,166 @@
+"""What the frustration index and correlation clustering share: one problem, one kind of answer."""
+
+from dataclasses import dataclass, fields
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from factions.arrays import Floats, Ints
+from factions.errors import InputError
+from factions.graph import Graph
+from factions.graph.build import subgraph
+from factions.graph.components import by_falling_size
+from factions.result import Result
+from factions.runtime.run import Run
+from factions.signed.exact.solver import TOLERANCE, Solver
+from factions.signed.packing.certificate import Certificate, certify
+from factions.signed.packing.conflicts import no_conflicts
+from factions.signed.search.network import Camps, Network
+
+#: The widest ratio of two weights that arithmetic can bear.
+WIDEST_RATIO = 1e200
+#: Weights count as whole multiples of a step only up to this many steps.
+MOST_STEPS = 1e9
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class BoundedSplit(Result):
+    """A split into camps, with bounds on the least disagreement that any split can have."""
+
+    #: No split costs less.
+    lower: float
+    #: The weight of the edges that disagree with this split.
+    upper: float
+    #: Whether the bounds meet, to nine digits if the weights have no common step.
+    optimal: bool
+    timed_out: bool
+    #: Proves `certificate.bound`. Where `lower` is higher, the rest was proved by branching.
+    certificate: Certificate
+    #: What `lower` rests on: "certificate" alone, or "branching" as well.
+    proof: str
+    #: A row of (seconds, lower, upper) for each time that the bounds moved.
+    history: Floats
+
+    def as_fields(self) -> dict[str, Any]:
+        """These fields by name, to build a fuller result from."""
+        return {field.name: getattr(self, field.name) for field in fields(BoundedSplit)}
+
+    def verdict(self, quantity: str) -> list[str]:
+        """Lines that give the value or its bounds, and what they rest on."""
+        if self.optimal:
+            lines = [f"{quantity}: {self.upper:,.10g}, proved optimal."]
+        else:
+            ended = "the time limit came first" if self.timed_out else "they stopped closing"
+            lines = [
+                f"{quantity}: between {self.lower:,.10g} and {self.upper:,.10g} "
+                f"(a gap of {100 * (1 - self.lower / self.upper):.2g}%; {ended})."
+            ]
+        if self.proof == "branching":
+            lines.append(
+                f"The certificate proves {self.certificate.bound:,.10g}; "
+                "the rest of the lower bound rests on branching."
+            )
+        elif self.lower > 0:
+            lines.append("The certificate proves the whole lower bound.")
+        return lines
+
+
+def least_disagreement(
+    graph: Graph, run: Run, k: int | None = 2, min_size: int = 1
+) -> BoundedSplit:
+    """Split `graph` into at most `k` camps and bound the optimum, within the run's time limit.
+
+    With k = 2 the bounds are on the frustration index. Isolated nodes get the label -1.
+    """
+    tied = np.flatnonzero(graph.degrees)
+    if 0 < len(tied) < min_size:
+        raise InputError(
+            f"min_size is {min_size:,} but only {len(tied):,} nodes have edges; lower it"
+        )
+    labels = np.full(graph.n_nodes, -1, np.int32)
+    packing, edges = no_conflicts(), (tied[:0], tied[:0], np.zeros(0))
+    history = [(run.elapsed, 0.0, 0.0)]
+    packed, unit, step = 0.0, 1.0, 0.0
+    k = min(k or len(tied), len(tied))
+    if len(tied):
+        network, unit, step = in_units(graph if len(tied) == len(labels) else subgraph(graph, tied))
+        history.clear()
+
+        def note() -> None:
+            lower = solver.upper if solver.optimal else solver.lower
+            bounds = lower * unit, solver.upper * unit
+            if not history or history[-1][1:] != bounds:
+                history.append((run.elapsed, *bounds))
+            run.report(f"least disagreement between {bounds[0]:,.10g} and {bounds[1]:,.10g}")
+
+        solver = Solver(network, Camps(k, min_size), step, run, note)
+        solver.solve()
+        labels[tied] = _tidied(network, solver.labels, solver.camps)
+        if solver.ascent:
+            cycles, packing, packed = solver.ascent.cycles, solver.ascent.best, solver.packed
+            edges = tied[cycles.u], tied[cycles.v], np.where(cycles.negative, -1.0, 1.0)
+    _, lower, upper = history[-1]
+    certified = packed * unit >= lower * (1 - TOLERANCE)
+    packing = packing._replace(amounts=packing.amounts * unit)
+    return BoundedSplit(
+        nodes=graph.nodes,
+        labels=by_falling_size(labels)[0],
+        lower=lower,
+        upper=upper,
+        optimal=lower == upper,
+        timed_out=lower < upper and run.expired,
+        certificate=certify(packing, edges, k, lower if certified else packed * unit, step * unit),
+        proof="certificate" if certified else "branching",
+        history=np.array(history),
+    )
+
+
+def in_units(graph: Graph) -> tuple[Network, float, float]:
+    """The graph with its weights divided by a unit, the unit, and 1 if they are then whole, or 0.
+
+    Whole weights add up exactly, let bounds round up, and make the scale of the input irrelevant.
+    """
+    sizes = np.abs(graph.weights)
+    lightest, heaviest = float(sizes.min()), float(sizes.max())
+    if heaviest > lightest * WIDEST_RATIO:
+        raise InputError(
+            f"the weights run from {lightest:g} to {heaviest:g} in size, too far apart to add; "
+            "drop the lightest edges"
+        )
+    step = lightest if lightest == heaviest else _common_step(sizes, lightest, heaviest)
+    unit = step or heaviest
+    weights = np.divide(graph.weights, unit, out=sizes)
+    if step and lightest < heaviest:
+        np.rint(weights, out=weights)
+    indptr, indices = (np.require(array, None, "CW") for array in (graph.indptr, graph.indices))
+    network = Network(np.asarray(indptr), np.asarray(indices), weights, np.ones(graph.n_nodes, int))
+    return network, unit, float(step > 0)
+
+
+def _common_step(sizes: Floats, lightest: float, heaviest: float) -> float:
+    """The largest number of which all sizes are whole multiples but for round-off, or 0."""
+    parts = 1
+    while heaviest / lightest * parts <= MOST_STEPS:
+        steps = sizes / (lightest / parts)
+        uneven = np.abs(steps - np.rint(steps)) > 1e-14 * steps
+        if not uneven.any():
+            return lightest / parts
+        finer = Fraction(steps[uneven.argmax()]).limit_denominator(10**6).denominator
+        if finer == 1:
+            break
+        parts *= finer
+    return 0.0
+
+
+def _tidied(network: Network, labels: Ints, camps: Camps) -> Ints:
+    """Among equally good splits, the one that claims least about nodes with no path between."""
+    if camps.switchable:
+        # Put the larger side of every component in one camp.
+        component = network.pieces(np.ones(len(network.indices), bool))
+        turned = np.bincount(component, 2.0 * labels - 1) > 0
+        return labels ^ turned[component]
+    if camps.min_size == 1:
+        pieces = network.pieces(network.agreeing(labels, False))
+        return pieces if pieces.max() < camps.k else labels
+    return labels

@@ -1,0 +1,1 @@
+"""Proofs of optimality: exact reductions, enumeration, cutting planes and branching."""

@@ -1,0 +1,188 @@
+"""Close in on the least disagreement from both sides, then take apart what is left."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from factions.arrays import Ints
+from factions.runtime.run import Run
+from factions.signed.exact.blocks import blocks
+from factions.signed.exact.enumeration import enumerate_splits
+from factions.signed.exact.fixing import fix
+from factions.signed.exact.programs import branch, cut_planes
+from factions.signed.packing.ascent import Ascent
+from factions.signed.search.evolution import Search
+from factions.signed.search.network import Camps, Network, from_edges
+from factions.signed.search.reductions import reduce
+
+#: Bounds this close, relative to their size, have met.
+TOLERANCE = 1e-9
+#: Networks this small are enumerated at once, and those up to the second size if bounds fail.
+TINY_NODES, SMALL_NODES = 14, 64
+#: The steps of enumeration allowed for each second of the time limit.
+STEPS_PER_SECOND = 1e8
+#: HiGHS is not tried on more edges than this.
+PROGRAM_EDGES = 30_000
+#: Fixing must leave less than this share of the edges in every block to be worth a new start.
+SHRUNK = 0.85
+
+
+class Solver:
+    """Keeps the best split in `labels`, its cost in `upper`, and a bound in `lower`.
+
+    Every weight is a whole multiple of `step`, unless that is 0. `on_change` is called whenever
+    the bounds may have moved.
+    """
+
+    def __init__(
+        self, network: Network, camps: Camps, step: float, run: Run, on_change: Callable[[], None]
+    ) -> None:
+        self.network, self.camps, self._step = network, camps, step
+        self._run, self._on_change = run, on_change
+        self._search = Search(network, camps, run)
+        self.labels = self._search.labels
+        self.lower, self.upper = 0.0, network.cost(self.labels)
+        #: Holds the packing, once there has been time and need for one.
+        self.ascent: Ascent | None = None
+
+    @property
+    def optimal(self) -> bool:
+        return self.lower >= self.upper * (1 - TOLERANCE)
+
+    @property
+    def packed(self) -> float:
+        """The bound that the packing proves alone."""
+        return self._rounded(self.ascent.best.total) if self.ascent else 0.0
+
+    def solve(self) -> None:
+        """Work until the bounds meet, nothing gains any more, or the run expires."""
+        self._on_change()
+        if self._open:
+            self._search.step()
+            self._update(self._search.labels)
+        if not self._open:
+            return
+        self.ascent = ascent = Ascent(self.network, self.camps.k, self.labels, self._run)
+        self._update()
+        while self._open and (ascent.gaining or self._search.gaining):
+            if ascent.gaining:
+                ascent.step(self.labels, self.upper)
+                self._update()
+            if self._open and self._search.gaining:
+                self._search.step()
+                self._update(self._search.labels)
+        if self._open and not self._step and self._within_reach(0.01):
+            cut_planes(ascent, self.labels, self.upper, self._run)
+            self._update()
+        if self._open and self.camps.min_size == 1:
+            self._prove(ascent)
+        elif self._open:
+            self._prove_with_sizes()
+
+    @property
+    def _open(self) -> bool:
+        return not (self.optimal or self._run.expired)
+
+    def _rounded(self, bound: float) -> float:
+        if not self._step:
+            return bound
+        return math.ceil(bound / self._step * (1 - TOLERANCE) - 1e-6) * self._step
+
+    def _update(self, labels: Ints | None = None, lower: float = 0.0) -> None:
+        if labels is not None and (cost := self.network.cost(labels)) < self.upper:
+            self.labels, self.upper = labels, cost
+        self.lower = min(max(self.lower, self.packed, self._rounded(lower)), self.upper)
+        self._on_change()
+
+    def _within_reach(self, share: float = 1.0) -> bool:
+        """Whether HiGHS has a fair chance: its time grows about exponentially with the gap."""
+        reach = share * 3 * math.log2(2 + min(self._run.time_limit, 1e9))
+        typical = float(np.median(np.abs(self.network.weights)))
+        return self.network.n_edges <= PROGRAM_EDGES and self.upper - self.lower <= reach * typical
+
+    def _prove(self, ascent: Ascent) -> None:
+        network, camps, run = self.network, self.camps, self._run
+        if network.n_nodes > TINY_NODES and self._solve_in_blocks(ascent):
+            return
+        self._enumerate()
+        if self._open and self._within_reach():
+            cut_planes(ascent, self.labels, self.upper, run)
+            self._update()
+            if self._open:
+                self._update(*branch(network, camps.k, ascent, self.labels, self._step, run))
+
+    def _prove_with_sizes(self) -> None:
+        """No reduction keeps the sizes of camps, but a bound without sizes holds with them."""
+        self._enumerate()
+        if self._open and self._within_reach():
+            relaxed = Solver(
+                self.network, Camps(self.camps.k), self._step, self._run, self._on_change
+            )
+            relaxed.solve()
+            self._update(lower=relaxed.lower)
+
+    def _enumerate(self) -> None:
+        if self.network.n_nodes <= SMALL_NODES:
+            budget = STEPS_PER_SECOND * self._run.time_limit
+            labels, proved = enumerate_splits(
+                self.network, self.camps, self.labels, budget, self._run
+            )
+            self._update(labels, self.network.cost(labels) if proved else 0.0)
+
+    def _solve_in_blocks(self, ascent: Ascent) -> bool:
+        """Fix, reduce and solve block by block, unless that would leave much the same problem."""
+        network, camps, run = self.network, self.camps, self._run
+        spare = ascent.cycles.capacities - ascent.best.loads(network.n_edges)
+        gap = max(self.upper - self._step - ascent.best.total, 0) + TOLERANCE * self.upper
+        fixed = fix(network, camps, self.labels, spare, gap, run)
+        reduced = fixed.then(reduce(fixed.network, camps, run))
+        core = reduced.network
+        free = camps.k >= network.n_nodes and not camps.switchable
+        if free:
+            core = _without_needless_enmity(core)
+        parts = []
+        for block in blocks(core):
+            if block.network.n_edges > SHRUNK * network.n_edges or run.expired:
+                return False
+            parts.append(block)
+
+        known = reduced.project(self.labels)
+        labels, gaps = known.copy(), 0.0
+        # Small blocks go first, so that a hard one cannot use up their time.
+        solved = {
+            index: self._solve_block(parts[index].network, known[parts[index].members])
+            for index in np.argsort([block.network.n_edges for block in parts], kind="stable")
+        }
+        for index, block in enumerate(parts):
+            block.place(solved[index][0], labels)
+            gaps += solved[index][1]
+        if free:
+            labels = core.pieces(core.agreeing(labels, False))
+        labels = reduced.lift(labels)
+        self._update(labels, network.cost(labels) - gaps)
+        return True
+
+    def _solve_block(self, block: Network, known: Ints) -> tuple[Ints, float]:
+        """A split of a block, and by how much it may miss the optimum."""
+        camps, run = Camps(min(self.camps.k, block.n_nodes)), self._run
+        cost = block.cost(known)
+        if cost == 0 or run.expired:
+            return known, cost
+        if block.n_nodes <= TINY_NODES:
+            labels, proved = enumerate_splits(block, camps, known, math.inf, run)
+            return labels, 0.0 if proved else block.cost(labels)
+        solver = Solver(block, camps, self._step, run, self._on_change)
+        known = np.unique(known, return_inverse=True)[1].astype(np.int32)
+        solver._search.offer(known)
+        solver._update(known)
+        solver.solve()
+        return solver.labels, solver.upper - solver.lower
+
+
+def _without_needless_enmity(network: Network) -> Network:
+    """Drop the negative edges between parts with no positive path, which free camps satisfy."""
+    part = network.pieces(network.weights > 0)
+    u, v, weights = network.edges()
+    inside = part[u] == part[v]
+    return from_edges(network.n_nodes, u[inside], v[inside], weights[inside])

@@ -1,0 +1,29 @@
+"""Binary heaps for kernels, smallest key on top. Each row of `keys` and `items` is one heap."""
+
+from factions.arrays import Floats, Ints
+from factions.runtime.jit import kernel
+
+
+@kernel
+def push(keys: Floats, items: Ints, row: int, size: int, key: float, item: int) -> None:
+    """Add to a heap that holds `size` items."""
+    place = size
+    while place and keys[row, (place - 1) >> 1] > key:
+        parent = (place - 1) >> 1
+        keys[row, place], items[row, place] = keys[row, parent], items[row, parent]
+        place = parent
+    keys[row, place], items[row, place] = key, item
+
+
+@kernel
+def drop_top(keys: Floats, items: Ints, row: int, size: int) -> None:
+    """Remove the top of a heap, leaving `size` items."""
+    key, item, place = keys[row, size], items[row, size], 0
+    while 2 * place + 1 < size:
+        child = 2 * place + 1
+        child += child + 1 < size and keys[row, child + 1] < keys[row, child]
+        if keys[row, child] >= key:
+            break
+        keys[row, place], items[row, place] = keys[row, child], items[row, child]
+        place = child
+    keys[row, place], items[row, place] = key, item

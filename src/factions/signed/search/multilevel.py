@@ -1,0 +1,133 @@
+"""Moves of whole clusters: contract them, move them as nodes, and refine on the way back."""
+
+import numpy as np
+
+from factions.arrays import Floats, Ints
+from factions.runtime.jit import kernel
+from factions.runtime.run import Run
+from factions.signed.search.moves import descend
+from factions.signed.search.network import Camps, Contraction, Network, contract
+
+#: Contraction stops when a level would remove less than this share of the nodes.
+LEAST_SHRINKAGE = 0.1
+
+
+def first_split(network: Network, camps: Camps, rng: np.random.Generator, run: Run) -> Ints:
+    """A quick split that heeds `k` but not `min_size`. It costs nothing on a balanced graph."""
+    if camps.k == 2:
+        labels = np.full(network.n_nodes, -1, np.int32)
+        _spread(*network[:3], int(np.diff(network.indptr).argmax()), labels)
+        return descend(network, labels, Camps(2), rng, run)
+    labels = _agglomerate(network, rng, run)
+    if camps.k >= network.n_nodes:
+        return labels
+    rank = np.argsort(np.argsort(-np.bincount(labels, network.sizes), kind="stable"))
+    labels = np.minimum(rank, camps.k - 1).astype(np.int32)[labels]
+    return descend(network, labels, Camps(camps.k), rng, run)
+
+
+def move_clusters(
+    network: Network, labels: Ints, camps: Camps, rng: np.random.Generator, run: Run
+) -> Ints:
+    """One cycle through ever larger clusters that agree with the split. It never gets worse."""
+    levels: list[tuple[Network, Contraction]] = []
+    while network.n_edges and not run.expired:
+        cluster = np.arange(network.n_nodes, dtype=np.int32)
+        order = rng.permutation(cluster)
+        count = _gather(*network[:3], labels, camps.switchable, order, cluster)
+        if network.n_nodes - count < LEAST_SHRINKAGE * np.count_nonzero(np.diff(network.indptr)):
+            break
+        level = contract(network, cluster, labels if camps.switchable else None)
+        levels.append((network, level))
+        network = level.network
+        labels = descend(network, level.project(labels), camps, rng, run)
+    for network, level in reversed(levels):
+        labels = descend(network, level.lift(labels), camps, rng, run)
+    return labels
+
+
+def _agglomerate(network: Network, rng: np.random.Generator, run: Run) -> Ints:
+    """From one camp per node, move nodes, merge each camp into a node, and repeat."""
+    alone = np.arange(network.n_nodes, dtype=np.int32)
+    free = Camps(max(network.n_nodes, 3))
+    labels = descend(network, alone, free, rng, run)
+    cluster = np.unique(labels, return_inverse=True)[1].astype(np.int32)
+    if cluster.max() + 1 == network.n_nodes or run.expired:
+        return cluster
+    level = contract(network, cluster)
+    labels = level.lift(_agglomerate(level.network, rng, run))
+    return descend(network, labels, free, rng, run)
+
+
+@kernel
+def _spread(indptr: Ints, indices: Ints, weights: Floats, start: int, labels: Ints) -> None:
+    """Go breadth first from `start`, putting each node on the side that earlier ones favour."""
+    queue = np.empty_like(labels)
+    favour = np.zeros(len(labels))
+    for offset in range(len(labels)):
+        root = (start + offset) % len(labels)
+        if labels[root] >= 0:
+            continue
+        labels[root], queue[0], head, tail = 0, root, 0, 1
+        while head < tail:
+            node = queue[head]
+            head += 1
+            labels[node] = favour[node] < 0
+            for entry in range(indptr[node], indptr[node + 1]):
+                other = indices[entry]
+                favour[other] += weights[entry] * (1 - 2 * labels[node])
+                if labels[other] < 0:
+                    labels[other], queue[tail] = 0, other
+                    tail += 1
+
+
+@kernel
+def _gather(
+    indptr: Ints,
+    indices: Ints,
+    weights: Floats,
+    labels: Ints,
+    switchable: bool,
+    order: Ints,
+    cluster: Ints,
+) -> int:
+    """Let each node that is still alone join the cluster that holds it most for its volume.
+
+    Dividing by volume keeps small, tight clusters, the ones worth moving, apart from the hubs.
+    Numbers the clusters from 0 and returns their count.
+    """
+    n = len(labels)
+    volume, hold = np.zeros(n), np.zeros(n)
+    members, seen = np.ones(n, np.int32), np.empty(n + 1, np.int32)
+    for node in range(n):
+        for entry in range(indptr[node], indptr[node + 1]):
+            volume[node] += abs(weights[entry])
+    for node in order:
+        if members[node] > 1:
+            continue
+        count = 0
+        for entry in range(indptr[node], indptr[node + 1]):
+            other = indices[entry]
+            together = labels[other] == labels[node]
+            if together or switchable:
+                seen[count] = cluster[other]
+                count += hold[cluster[other]] == 0
+                hold[cluster[other]] += weights[entry] * (2 * together - 1)
+        best, best_score = node, 0.0
+        for index in range(count):
+            group = seen[index]
+            score = hold[group] / np.sqrt(volume[group] + volume[node])
+            hold[group] = 0
+            if score > best_score:
+                best, best_score = group, score
+        if best != node:
+            cluster[node], members[node] = best, 0
+            members[best] += 1
+            volume[best] += volume[node]
+    count = 0
+    for node in range(n):
+        seen[node] = count
+        count += members[node] > 0
+    for node in range(n):
+        cluster[node] = seen[cluster[node]]
+    return count

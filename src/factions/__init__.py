@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from factions.estimator import Communities
     from factions.graph import Graph
     from factions.io import from_correlation, read
+    from factions.io.reading import InputWarning
+    from factions.io.saved import read_result
+    from factions.io.writers import write
     from factions.signed.balance import balance
     from factions.signed.cheeger import cheeger
     from factions.signed.correlation_clustering import correlation_clustering
@@ -28,6 +31,7 @@ __all__ = [
     "Communities",
     "Graph",
     "InputError",
+    "InputWarning",
     "balance",
     "bauer_jost",
     "cheeger",
@@ -47,6 +51,7 @@ __all__ = [
     "ratio",
     "rayleigh",
     "read",
+    "read_result",
     "spectrum",
     "step_approximation",
     "sweep",
@@ -55,6 +60,7 @@ __all__ = [
     "switching_equivalent",
     "theory",
     "verify",
+    "write",
 ]
 
 # Names load on first use, so that `import factions` and `--help` pay for neither NumPy nor Numba.
@@ -62,6 +68,7 @@ _HOMES = {
     "Communities": "estimator",
     "Graph": "graph",
     "InputError": "errors",
+    "InputWarning": "io.reading",
     "balance": "signed.balance",
     "bauer_jost": "signed.relatives",
     "cheeger": "signed.cheeger",
@@ -78,6 +85,7 @@ _HOMES = {
     "ratio": "signed.ratio",
     "rayleigh": "signed.ratio",
     "read": "io",
+    "read_result": "io.saved",
     "spectrum": "signed.spectrum",
     "step_approximation": "signed.steps",
     "sweep": "signed.ratio",
@@ -85,6 +93,7 @@ _HOMES = {
     "switching_between": "signed.switching",
     "switching_equivalent": "signed.switching",
     "verify": "checks",
+    "write": "io.writers",
 }
 
 

@@ -1,1 +1,6 @@
-"""The command line."""
+"""The command line. Nothing heavier than Typer is imported until a command runs."""
+
+from factions.cli import analyses, demo, files, models
+from factions.cli.app import main
+
+__all__ = ["analyses", "demo", "files", "main", "models"]

@@ -18,6 +18,8 @@ class Provenance:
     format: str = ""
     #: Every guess and choice, in plain words.
     notes: tuple[str, ...] = ()
+    #: Those of the notes that belong in a one-line account.
+    salient: tuple[str, ...] = ()
     #: The rule that was applied to pairs listed more than once; empty if there were none.
     merge: str = ""
     #: Rows folded into an earlier row for the same pair.

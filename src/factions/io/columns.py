@@ -71,7 +71,7 @@ def find_column(wanted: str | int, header: list[str] | None, width: int, option:
 
 
 def find_roles(header: list[str] | None, columns: list[list[str]], reading: Reading) -> Roles:
-    """Choose by the user's options, then by name, then by what the first cells in `columns` hold."""
+    """Choose by the user's options, then by name, then by the first cells in `columns`."""
     if len(columns) < 2:
         raise InputError("an edge list needs two columns of node ids; check the separator=")
     source, target = _ends(header, columns, reading)
@@ -86,9 +86,9 @@ def find_roles(header: list[str] | None, columns: list[list[str]], reading: Read
     reading.note(f"nodes from {title(source)} and {title(target)}")
     for role, column in (("weights", weight), ("signs", sign)):
         if column is not None:
-            reading.note(f"{role} from {title(column)}")
+            reading.note(f"{role} from {title(column)}", salient=True)
     if unused := [title(at) for at in others if at not in (weight, sign)]:
-        reading.note(f"not used: {', '.join(unused[:8])}")
+        reading.note(f"not used: {', '.join(unused[:8])}", salient=True)
     return Roles(source, target, weight, sign)
 
 

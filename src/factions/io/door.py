@@ -12,7 +12,7 @@ from factions.errors import InputError
 from factions.graph import Graph
 from factions.io.matrix import from_dense, from_sparse
 from factions.io.merge import merge as merge_arcs
-from factions.io.reading import Reading
+from factions.io.reading import Reading, warn
 
 
 def read(
@@ -100,8 +100,10 @@ def _admit(data: Any, reading: Reading) -> Graph:
         raise InputError("the graph does not fit in the memory available; free some") from None
     if not reading.notes:
         return graph
-    reading.warn()
-    return replace(graph, provenance=replace(graph.provenance, notes=tuple(reading.notes)))
+    for message in reading.doubts:
+        warn(message)
+    account = replace(graph.provenance, notes=tuple(reading.notes), salient=tuple(reading.salient))
+    return replace(graph, provenance=account)
 
 
 def _convert(data: Any, reading: Reading) -> Graph:

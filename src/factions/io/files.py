@@ -12,7 +12,7 @@ from factions.io.delimited import read_delimited
 from factions.io.merge import merge
 from factions.io.names import inspect
 from factions.io.reading import Reading
-from factions.io.source import archive_members, decode, load
+from factions.io.source import archive_members, decode, load, name_of, naming
 
 _BY_SUFFIX = {
     ".gexf": "gexf",
@@ -47,22 +47,13 @@ _BINARY_READERS = {
 
 
 def read_file(source: Any, reading: Reading) -> Graph:
-    """Read a path, an open file or "-". Every refusal starts with the file's name."""
-    is_path = isinstance(source, str | os.PathLike)
-    name = os.fsdecode(source) if is_path else str(getattr(source, "name", "the stream"))
-    title = "standard input" if name == "-" else name if name.isprintable() else repr(name)
-    try:
-        if is_path and mapped.is_graph_file(name):
+    """Read a path, an open file or "-"."""
+    with naming(source):
+        if isinstance(source, str | os.PathLike) and mapped.is_graph_file(source):
             if reading != Reading():
                 raise InputError("a graph file is already parsed; leave the reading options out")
-            return mapped.GraphFile(name).graph()
-        graph = _parse(load(source, reading.encoding), name, reading)
-    except FileNotFoundError:
-        raise InputError(f"{title}: no such file; check the path") from None
-    except OSError as error:
-        raise InputError(f"{title}: cannot be read ({error.strerror}); check the path") from None
-    except InputError as error:
-        raise InputError(f"{title}: {error}") from None
+            return mapped.GraphFile(source).graph()
+        graph = _parse(load(source, reading.encoding), name_of(source), reading)
     inspect(graph.nodes, reading)
     return graph
 

@@ -9,8 +9,8 @@ from factions.errors import InputError, one_of
 from factions.graph import Graph
 from factions.io.columns import named_ends
 from factions.io.grid import Cells
-from factions.io.layout import matrix_layout
 from factions.io.matrix import from_labelled
+from factions.io.matrix_table import matrix_layout
 from factions.io.merge import merge
 from factions.io.names import encode
 from factions.io.reading import Reading

@@ -49,8 +49,14 @@ class Grid:
             marked=self.marked[rows],
         )
 
-    def without_columns(self, count: int) -> Self:
-        return replace(self, starts=self.starts + count, widths=np.maximum(self.widths - count, 0))
+    def without_margin(self) -> Self:
+        """A table that starts away from a sheet's first column has empty cells before every row."""
+        grid = self
+        while len(grid) > 1 and not any(grid.row(0)[:1]):
+            if (grid.offsets[grid.starts + 1] > grid.offsets[grid.starts]).any():
+                break
+            grid = replace(grid, starts=grid.starts + 1, widths=grid.widths - 1)
+        return grid
 
     def row(self, index: int) -> list[str]:
         start = self.starts[index]

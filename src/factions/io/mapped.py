@@ -126,8 +126,8 @@ class GraphFile:
             self.n_nodes = len(self._views["indptr"]) - 1
             self.n_edges = len(self._views["indices"]) // 2
             self.n_negative_edges: int = index["n_negative_edges"]
-            notes = tuple(index["provenance"]["notes"])
-            self.provenance = Provenance(**index["provenance"] | {"notes": notes})
+            notes = {key: tuple(index["provenance"][key]) for key in ("notes", "salient")}
+            self.provenance = Provenance(**index["provenance"] | notes)
         except (KeyError, TypeError, ValueError):
             raise InputError(_DAMAGED) from None
 

@@ -96,5 +96,5 @@ def _weights(arcs: Arcs, attributes: dict[str, list[Any]], reading: Reading) -> 
 
     for role, column in (("weights", weight), ("signs", sign)):
         if column is not None:
-            reading.note(f"{role} from the attribute {shown(header[column])}")
+            reading.note(f"{role} from the attribute {shown(header[column])}", salient=True)
     return signed_weights(Table(header, sample, cells, arcs.describe), weight, sign, reading)

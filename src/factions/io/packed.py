@@ -108,7 +108,7 @@ def read_market(text: str, reading: Reading) -> Graph:
         names, u, v = two_modes(names, u, v, reading)
     weights = None if field == "pattern" else matrix.data.astype(np.float64)
     graph = merge(Arcs("Matrix Market", len(names), names, u, v, weights), reading)
-    if symmetry == "general" and not reading.two_mode and reading.merge == "auto":
-        if graph.provenance.merge == "sum" or graph.provenance.merged < graph.n_edges:
-            reading.doubt("the matrix is not symmetric, so its entries were merged as arcs")
+    mirrored = graph.provenance.merge != "sum" and graph.provenance.merged >= graph.n_edges
+    if symmetry == "general" and not (mirrored or reading.two_mode or reading.merge != "auto"):
+        reading.doubt("the matrix is not symmetric, so its entries were merged as arcs")
     return graph

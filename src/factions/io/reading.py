@@ -1,6 +1,8 @@
 """One act of reading: the options that the user gave, and the notes that they get back."""
 
 import codecs
+import os
+import sys
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -51,6 +53,7 @@ class Reading:
     sheet: str | int | None = None
 
     notes: list[str] = field(default_factory=list, init=False)
+    salient: list[str] = field(default_factory=list, init=False)
     doubts: list[str] = field(default_factory=list, init=False)
 
     def check(self) -> None:
@@ -79,17 +82,25 @@ class Reading:
                 f"encoding must name a text encoding, such as cp1252, not {self.encoding!r}"
             ) from None
 
-    def note(self, message: str) -> None:
+    def note(self, message: str, *, salient: bool = False) -> None:
+        """Record a choice. A salient one is among the few that every command mentions."""
         self.notes.append(message)
+        if salient:
+            self.salient.append(message)
 
     def doubt(self, message: str) -> None:
         """A note that the user should see without asking."""
         self.notes.append(message)
         self.doubts.append(message)
 
-    def warn(self) -> None:
-        for message in self.doubts:
-            warnings.warn(message, InputWarning, stacklevel=3)
+
+def warn(message: str) -> None:
+    """Issue an InputWarning that points at the user's own line."""
+    package = os.path.dirname(os.path.dirname(__file__))
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_code.co_filename.startswith(package):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, InputWarning, stacklevel=level)
 
 
 @contextmanager

@@ -9,7 +9,8 @@ import re
 import sys
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import IO, Any
 
 from factions.errors import InputError
@@ -23,6 +24,28 @@ _OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"BZh\d1AY": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
+
+
+def name_of(source: Any) -> str:
+    if isinstance(source, str | os.PathLike):
+        return os.fsdecode(source)
+    return str(getattr(source, "name", "the stream"))
+
+
+@contextmanager
+def naming(source: Any) -> Iterator[None]:
+    """Start every refusal in the block with the name of the file."""
+    name = name_of(source)
+    title = "standard input" if name == "-" else name if name.isprintable() else repr(name)
+    try:
+        yield
+    except FileNotFoundError:
+        raise InputError(f"{title}: no such file; check the path") from None
+    except OSError as error:
+        cause = error.strerror or error
+        raise InputError(f"{title}: cannot be read ({cause}); check the path") from None
+    except InputError as error:
+        raise InputError(f"{title}: {error}") from None
 
 
 def load(source: Any, encoding: str) -> bytes:

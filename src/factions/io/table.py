@@ -33,6 +33,11 @@ def to_arcs(table: Table, reading: Reading) -> Arcs:
     if reading.two_mode:
         names, u, v = two_modes(names, u, v, reading)
     weights = signed_weights(table, roles.weight, roles.sign, reading)
+    if weights is not None and reading.signs is None and _zeros_and_ones(weights[u != v]):
+        reading.doubt(
+            "the weights are all 0 or 1, and rows with 0 are no edges; "
+            "if they stand for signs, map them with signs="
+        )
     return Arcs("edge list", len(names), names, u, v, weights, table.place)
 
 
@@ -55,13 +60,7 @@ def signed_weights(
             )
         with np.errstate(invalid="ignore", over="ignore"):
             return np.abs(weights) * signs
-    weights = signs if weights is None else weights
-    if weights is not None and reading.signs is None and _zeros_and_ones(weights):
-        reading.doubt(
-            "the weights are all 0 or 1, and rows with 0 are no edges; "
-            "if they stand for signs, map them with signs="
-        )
-    return weights
+    return signs if weights is None else weights
 
 
 def two_modes(names: Array, u: Ints, v: Ints, reading: Reading) -> tuple[Array, Ints, Ints]:

@@ -1,0 +1,136 @@
+"""Commands about files: what one holds, converting it, reporting on it, checking a result."""
+
+import json
+from dataclasses import asdict
+from pathlib import PurePath
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+import factions as fx
+from factions.cli.app import command
+from factions.cli.console import as_options, console
+from factions.cli.options import AsJson, Source, TimeLimit, Work, text_option
+from factions.errors import InputError
+
+FALSE_CLAIM = 1
+
+
+@command("edges.csv")
+def info(*, json_: AsJson = False, data: Source) -> None:
+    """Show what a file holds, and what was guessed, merged and dropped."""
+    import numpy as np
+
+    from factions.graph.components import components
+
+    graph = data.load(mention=False)
+    sizes = np.bincount(components(graph))
+    weights = graph.stored_weights
+    facts = {
+        "n_nodes": graph.n_nodes,
+        "n_edges": graph.n_edges,
+        "n_negative_edges": graph.n_negative_edges,
+        "n_components": len(sizes),
+        "largest_component": int(sizes.max(initial=0)),
+        "n_isolated_nodes": int(np.count_nonzero(sizes == 1)),
+        "largest_degree": int(graph.degrees.max(initial=0)),
+    }
+    span = [1.0, 1.0] if weights is None or not len(weights) else [weights.min(), weights.max()]
+    account = graph.provenance
+    if json_:
+        print(json.dumps(facts | {"weight_range": span} | asdict(account)))
+        return
+    lines = [f"format: {account.format or 'graph file'}"]
+    lines += [f"{key.removeprefix('n_').replace('_', ' ')}: {facts[key]:,}" for key in facts]
+    lines.append("weights: all 1" if weights is None else f"weights: {span[0]:g} to {span[1]:g}")
+    lines += account.changes()
+    if account.contradictory_weight:
+        lines.append(f"weight lost to contradictions: {account.contradictory_weight:,.10g}")
+    print("\n".join([*lines, *map(as_options, account.notes)]))
+
+
+@command("edges.csv.gz -o edges.fxg")
+def convert(
+    *,
+    data: Source,
+    destination: Annotated[
+        str | None, Argument(metavar="[OUTPUT]", help="The same as -o.", show_default=False)
+    ] = None,
+    output: Annotated[
+        str | None,
+        text_option(
+            "FILE",
+            "Ends in .fxg, .csv, .tsv, .xlsx, .parquet, .graphml or .gexf.",
+            "-o",
+            "--output",
+        ),
+    ] = None,
+) -> None:
+    """Save a graph in another format. An .fxg file opens without parsing."""
+    from factions.io.atomic import check_destination
+    from factions.io.writers import GRAPH_SUFFIXES
+
+    path = output or destination
+    if path is None or (output and destination):
+        raise InputError("convert needs one file to write; add -o graph.fxg")
+    check_destination(path, GRAPH_SUFFIXES, data.inputs)
+    fx.write(data.load(), path)
+    console.release()
+    print(f"Wrote {path}.")
+
+
+@command("votes.csv -o report.html")
+def report(
+    *,
+    output: Annotated[
+        str, Option("-o", "--output", metavar="FILE", help="The page.")
+    ] = "report.html",
+    k: Annotated[int | None, text_option("K", "By default it is estimated.", "-k", "--k")] = None,
+    title: Annotated[str | None, text_option("TEXT", "By default, the file's name.")] = None,
+    time_limit: TimeLimit = 10,
+    work: Work,
+    data: Source,
+) -> None:
+    """Write one web page that says what was found and how sure it is."""
+    from factions.io.atomic import check_destination, replacing
+    from factions.report import report as make_page
+
+    check_destination(output, (".html", ".htm"), data.inputs)
+    title = title or (None if data.file == "-" else PurePath(data.file).name)
+    page = make_page(data.load(), title=title, k=k, time_limit=time_limit, **work.keywords())
+    with replacing(output) as file:
+        file.write(page.encode(errors="replace"))
+    console.release()
+    print(f"Wrote {output}.")
+
+
+@command("votes.csv proof.json")
+def verify(
+    *,
+    json_: AsJson = False,
+    data: Source,
+    result: Annotated[str, Argument(metavar="RESULT", help="Saved by -o FILE.json or --json.")],
+) -> None:
+    """Recheck a saved result from the graph alone. Exits with 1 if it is false."""
+    from factions.checks import VerificationError
+
+    saved, graph = fx.read_result(result), data.load()
+    unchecked, falsehood = [], None
+    try:
+        unchecked = fx.verify(graph, saved)
+    except VerificationError as error:
+        falsehood = str(error)
+    except (ValueError, IndexError, TypeError, KeyError) as error:
+        # An edited file can hold arrays of shapes that no call returns.
+        falsehood = f"its fields do not fit together ({error})"
+    if json_:
+        print(json.dumps({"valid": not falsehood, "error": falsehood, "unchecked": unchecked}))
+    if falsehood:
+        console.fail(f"False: {falsehood}")
+        raise Exit(FALSE_CLAIM)
+    if not json_:
+        console.release()
+        scope = "every claim that can be checked" if unchecked else "every claim"
+        print(f"Verified: {scope} of this {saved.kind.replace('_', ' ')} result holds.")
+        for claim in unchecked:
+            print(f"Not checked: {claim}")

@@ -43,7 +43,8 @@ def check_lower(graph: Graph, result: "Cheeger", mu: Floats, sign: int) -> list[
 
 def _certified(graph: Graph, certificate: "CycleFlow", mu: Floats, sign: int) -> float:
     """The least (credit + outflow) / measure, once cycles and flow are seen to fit the weights."""
-    starts, nodes, amounts = certificate.starts, certificate.cycle_nodes, certificate.amounts
+    cycles = certificate.cycles
+    starts, nodes, amounts = cycles.indptr, cycles.nodes, cycles.weights
     (u, v, weights), n, lengths = graph.edges(), graph.n_nodes, np.diff(starts)
     require(
         len(starts) == len(amounts) + 1

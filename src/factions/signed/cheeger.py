@@ -14,7 +14,6 @@ from factions.io import as_graph
 from factions.runtime.run import Run
 from factions.signed.modes import check_width, in_units, restricted
 from factions.signed.parts.bounds import bracket
-from factions.signed.parts.cycle_bound import CycleFlow
 from factions.signed.parts.embedding import embed, k_by_eigengap
 from factions.signed.parts.guarantees import guarantees
 from factions.signed.parts.problem import Parts, Problem
@@ -126,7 +125,7 @@ def _answer(graph: Graph, mu: Floats, question: _Question, run: Run) -> Cheeger:
         lower=(parts.worst if optimal else min(bound.value, parts.worst)) * unit,
         lower_proved=bound.proved,
         lower_basis=bound.basis,
-        certificate=bound.certificate and _lifted(bound.certificate, live, heaviest),
+        certificate=bound.certificate and bound.certificate.restated(live, heaviest),
         optimal=optimal,
         guarantees=promised if problem.min_size == 1 else {},
         eigenvalues=values[:k],
@@ -155,9 +154,3 @@ def _in_order(parts: Parts) -> Parts:
     firsts: Ints = inside[np.unique(labels[inside], return_index=True)[1]]
     lean = np.bincount(labels[inside], parts.sides[inside]) + parts.sides[firsts] / 2
     return Parts(labels, parts.sides * np.sign(lean).astype(np.int8)[labels], parts.ratios[order])
-
-
-def _lifted(proof: CycleFlow, live: Ints, heaviest: float) -> CycleFlow:
-    """The certificate in the user's node positions and units of weight."""
-    amounts, flows = proof.amounts * heaviest, proof.flows * heaviest
-    return replace(proof, cycle_nodes=live[proof.cycle_nodes], amounts=amounts, flows=flows)

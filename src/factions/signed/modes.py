@@ -17,7 +17,7 @@ from factions.runtime.run import Run
 MOST_VECTORS = 1_000
 MOST_VECTOR_ENTRIES = 1_000_000_000
 #: Single precision halves the cost of a product, and reaches this tolerance.
-ROUGH_TOLERANCE = 5e-5
+ROUGH_TOLERANCE = 1e-4
 
 
 class Pieces(NamedTuple):

@@ -6,12 +6,12 @@ from factions.runtime.run import Run
 from factions.signed.parts.cycle_bound import CycleFlow, cycle_bound
 from factions.signed.parts.embedding import Embedding
 from factions.signed.parts.enumeration import MOST_NODES, enumerate_parts
-from factions.signed.parts.improve import improve, restart
+from factions.signed.parts.improve import improve, restart, with_camps
 from factions.signed.parts.moves import move_nodes
 from factions.signed.parts.problem import TIE, Parts, Problem
 
-#: Up to this many nodes, trying every set takes under a millisecond, so it is always done.
-TINY_NODES = 10
+#: Up to this many nodes, trying every set takes about a millisecond, so it is always done.
+TINY_NODES = 12
 #: Without `exact`, cycles are packed only for one part, and up to this many edges.
 PACKING_EDGES = 150_000
 
@@ -46,7 +46,7 @@ def bracket(
         best = enumerate_parts(problem, parts, run)
         return (best, Bound(best.worst, "enumeration")) if best else (parts, bound)
     if exact:
-        parts = restart(problem, parts, run, effort=10)
+        parts = restart(problem, with_camps(problem, parts, run, steps=6), run, effort=10)
     wanted = exact or (problem.k == 1 and problem.graph.n_edges <= PACKING_EDGES)
     if wanted and not problem.pieces.balanced.any() and not run.expired:
         value, certificate = cycle_bound(problem, parts.worst, run, thorough=exact)
@@ -58,17 +58,17 @@ def bracket(
 
 
 def _by_programming(problem: Problem, parts: Parts, run: Run) -> tuple[Parts, float]:
-    """Cutting planes for up to half the time, which leave a bound; then branching."""
+    """Cutting planes, which leave a bound; then branching."""
     from factions.signed.parts.program import MOST_ROUNDS, Relaxation, branch, can_program
 
     if not can_program(problem, parts.worst):
         return parts, 0.0
-    relaxation, deadline = Relaxation(problem, run), run.elapsed + run.remaining / 2
-    level, found = parts.worst, relaxation.ratio_below(parts.worst, deadline, MOST_ROUNDS)
+    relaxation = Relaxation(problem, run)
+    level, found = parts.worst, relaxation.ratio_below(parts.worst, MOST_ROUNDS)
     if found == level:
         return parts, level
-    while found and found < level:
-        level, found = found, relaxation.ratio_below(found, deadline, 2)
+    while found and found < level * (1 - TIE):
+        level, found = found, relaxation.ratio_below(found, 2)
     lower = found or 0.0
     while parts.worst and lower < parts.worst * (1 - TIE):
         run.report(f"branching: {lower:.6g} <= h <= {parts.worst:.6g}")

@@ -6,30 +6,37 @@ credit. Weight that the cycles leave over carries a flow, and a set's boundary p
 flows out of it. So no set has a ratio below the least (credit + outflow) / measure of a node.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from factions.arrays import Floats, Ints
+from factions.graph.core import read_only
 from factions.runtime.run import Run
 from factions.signed.packing.ascent import Ascent
+from factions.signed.packing.certificate import Certificate, certify
 from factions.signed.packing.conflicts import Conflicts
 from factions.signed.parts.problem import TIE, Problem
 from factions.signed.parts.routing import Routing
 
 MOST_LEVELS = 12
+#: The packing is raised in rounds over all edges, which read this many at most.
+ASCENT_EDGES = 1_000_000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CycleFlow:
     """Negative cycles and a flow that together use no edge beyond its absolute weight."""
 
-    #: Cycle i runs through the node positions `cycle_nodes[starts[i]:starts[i + 1]]`.
-    starts: Ints
-    cycle_nodes: Ints
-    amounts: Floats
+    cycles: Certificate
     #: From the first end of each edge to the second, in the order of `Graph.edges()`.
     flows: Floats
+
+    def restated(self, positions: Ints, scale: float) -> "CycleFlow":
+        """For a graph that has these nodes at `positions`, and weights `scale` times as large."""
+        cycles = _scaled(self.cycles, scale)
+        cycles = replace(cycles, nodes=read_only(positions[cycles.nodes]))
+        return CycleFlow(cycles=cycles, flows=read_only(self.flows * scale))
 
 
 def cycle_bound(
@@ -38,9 +45,9 @@ def cycle_bound(
     """The bound and its certificate. There is no point in passing `goal`."""
     camps = problem.camps(run)
     ascent = Ascent(problem.network, 2, camps, run)
-    frustrated, deadline = problem.network.cost(camps), run.elapsed + run.remaining / 4
-    for _ in range(8 if thorough else 0):
-        if ascent.best.total < 0.995 * frustrated and run.elapsed < deadline:
+    frustrated = problem.network.cost(camps)
+    for _ in range(min(8, ASCENT_EDGES // problem.graph.n_edges) if thorough else 0):
+        if ascent.best.total < 0.995 * frustrated and not run.expired:
             ascent.step(camps, frustrated)
     ledger = _Ledger(problem, ascent.best)
 
@@ -72,14 +79,14 @@ class _Ledger:
     """What a packing gives each node and takes from each edge."""
 
     def __init__(self, problem: Problem, packing: Conflicts) -> None:
-        self.problem, self.packing = problem, packing
-        graph, lengths = problem.graph, np.diff(packing.indptr)
-        self.u, self.v, weights = graph.edges()
+        self.problem, graph = problem, problem.graph
+        self.u, self.v, weights = edges = graph.edges()
         self.weights, self.loads = abs(weights), packing.loads(len(weights))
         self.entries = np.flatnonzero(graph.rows() < graph.indices)
-        self.nodes = cycle_nodes(packing, self.u, self.v)
-        each = np.repeat(2 * packing.amounts / lengths, lengths)
-        self.credit = np.bincount(self.nodes, each, graph.n_nodes)
+        self.cycles = certify(packing, edges, 2, packing.total, 0.0)
+        lengths = np.diff(self.cycles.indptr)
+        each = np.repeat(2 * self.cycles.weights / lengths, lengths)
+        self.credit = np.bincount(self.cycles.nodes, each, graph.n_nodes).astype(float)
 
     def routing(self, share: float) -> Routing:
         spare = np.empty(2 * len(self.u))
@@ -102,15 +109,8 @@ class _Ledger:
         slack = 1e-14 * abs(flows)
         outflow = np.bincount(self.u, flows - slack, n) - np.bincount(self.v, flows + slack, n)
         value = float(((share * self.credit + outflow) / self.problem.mu).min())
-        amounts = share * self.packing.amounts
-        return value, CycleFlow(
-            starts=self.packing.indptr, cycle_nodes=self.nodes, amounts=amounts, flows=flows
-        )
+        return value, CycleFlow(cycles=_scaled(self.cycles, share), flows=flows)
 
 
-def cycle_nodes(cycles: Conflicts, u: Ints, v: Ints) -> Ints:
-    """Beside each edge of each cycle, the end that it shares with the next."""
-    following = np.arange(1, len(cycles.edges) + 1)
-    following[cycles.indptr[1:] - 1] = cycles.indptr[:-1]
-    first, second = u[cycles.edges], v[cycles.edges]
-    return np.where((first == first[following]) | (first == second[following]), first, second)
+def _scaled(cycles: Certificate, scale: float) -> Certificate:
+    return replace(cycles, weights=read_only(cycles.weights * scale), bound=cycles.bound * scale)

@@ -6,11 +6,11 @@ from factions.arrays import Floats, Ints
 from factions.runtime.run import Run
 from factions.signed.parts.flows import recut
 from factions.signed.parts.moves import grow, move_nodes
-from factions.signed.parts.problem import Parts, Problem
+from factions.signed.parts.problem import Parts, Problem, best_of
 from factions.signed.parts.rounding import best_prefixes, cluster, localise
 
 #: Minimum cuts, and then restarts, stop once they have read about this many edges.
-CUT_EDGES = 600_000
+CUT_EDGES = 700_000
 RESTART_EDGES = 20_000
 MOST_RESTARTS = 8
 
@@ -42,17 +42,29 @@ def packed(problem: Problem, usable: Ints) -> Ints:
     return part_of[problem.pieces.labels]
 
 
-def improve(problem: Problem, parts: Parts, run: Run, guide: Ints | None = None) -> Parts:
+def improve(problem: Problem, parts: Parts, run: Run) -> Parts:
     """Alternate minimum cuts for the worst part with moves of single nodes."""
-    cuts = min(CUT_EDGES // problem.graph.n_edges, 2 * problem.k + 4)
-    for _ in range(max(cuts, problem.k == 1 or problem.min_size > 1)):
+    for _ in range(min(-(-CUT_EDGES // problem.graph.n_edges), 2 * problem.k + 4)):
         if run.expired or not parts.worst:
             break
-        cut = recut(problem, parts, int(np.argmax(parts.ratios)), run, guide)
-        if cut is parts and guide is None:
+        cut = recut(problem, parts, int(np.argmax(parts.ratios)), run)
+        if cut is parts:
             break
-        parts, guide = parts if cut is parts else move_nodes(problem, cut, run), None
+        parts = move_nodes(problem, cut, run)
     return parts
+
+
+def with_camps(problem: Problem, parts: Parts, run: Run, steps: int = 1) -> Parts:
+    """Try the sides of a good split of the whole graph, in the parts and in a minimum cut.
+
+    Large parts need them: an eigenvector that sits on a whisker says little about the rest.
+    """
+    if run.expired or not parts.worst:
+        return parts
+    guide = (1 - 2 * problem.camps(run, steps)).astype(np.int8)
+    found = best_of([parts, problem.parts(parts.labels, guide)])
+    found = recut(problem, found, int(np.argmax(found.ratios)), run, guide)
+    return parts if found is parts else move_nodes(problem, found, run)
 
 
 def restart(problem: Problem, parts: Parts, run: Run, effort: int = 1) -> Parts:

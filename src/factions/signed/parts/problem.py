@@ -12,11 +12,13 @@ from factions.graph.twins import twins
 from factions.runtime.run import Run
 from factions.signed.modes import Pieces, pieces_of
 from factions.signed.ratio import part_ratios
-from factions.signed.search.multilevel import first_split, move_clusters
+from factions.signed.search.evolution import Search
 from factions.signed.search.network import Camps, Network
 
 #: Ratios closer than this, relative to their size, count as equal.
 TIE = 1e-9
+#: Above this many edges, cuts and camps are sought only for a `min_size`, and briefly.
+SEARCH_EDGES = 2_000_000
 
 
 class Parts(NamedTuple):
@@ -46,7 +48,7 @@ class Problem:
     mu: Floats
     k: int
     min_size: int
-    _camps: list[Ints] = field(default_factory=list, init=False)
+    _camps: dict[int, Ints] = field(default_factory=dict, init=False)
 
     @cached_property
     def pieces(self) -> Pieces:
@@ -61,13 +63,15 @@ class Problem:
         graph = self.graph
         return Network(graph.indptr, graph.indices, graph.weights, np.ones(graph.n_nodes, np.int64))
 
-    def camps(self, run: Run) -> Ints:
-        """0 or 1 per node, frustrating little weight: the frustration index's search, run once."""
-        if not self._camps:
-            rng = run.rng(10)
-            camps = first_split(self.network, Camps(2), rng, run)
-            self._camps.append(move_clusters(self.network, camps, Camps(2), rng, run))
-        return self._camps[0]
+    def camps(self, run: Run, steps: int = 1) -> Ints:
+        """0 or 1 per node, from `steps` steps of the frustration index's search. It is kept."""
+        if max(self._camps, default=0) < steps:
+            search = Search(self.network, Camps(2), run)
+            for _ in range(steps if self.graph.n_edges <= SEARCH_EDGES else 0):
+                if search.gaining and not run.expired:
+                    search.step()
+            self._camps[steps] = search.labels
+        return self._camps[max(self._camps)]
 
     def parts(self, labels: Ints, sides: Ints) -> Parts:
         labels, sides = labels.astype(np.int32), (sides * (labels >= 0)).astype(np.int8)

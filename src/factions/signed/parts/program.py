@@ -12,9 +12,10 @@ from scipy import sparse
 
 from factions.arrays import Floats
 from factions.runtime.run import Run
+from factions.signed.exact.highs import Program
+from factions.signed.packing.certificate import certify
 from factions.signed.packing.cycles import CycleFinder
-from factions.signed.parts.cycle_bound import cycle_nodes
-from factions.signed.parts.problem import Parts, Problem
+from factions.signed.parts.problem import TIE, Parts, Problem
 
 #: The most edges, over all k copies of the graph, and the widest span of coefficients.
 MOST_EDGES = 40_000
@@ -38,48 +39,47 @@ class Relaxation:
         self._finder = CycleFinder(problem.network, two_camps=True)
         n, m = problem.graph.n_nodes, problem.graph.n_edges
         change, z = _incidence(problem, np.ones(m)), sparse.eye_array(m)
-        self.rows = sparse.block_array([[np.ones((1, n)), None], [change, z], [-change, z]]).tocsr()
-        self._highs = _model(self.rows, self.floors, np.r_[np.ones(n), np.full(m, 2.0)])
-        self.x = np.zeros(n)
+        #: Each is at least 0.
+        self.rows = sparse.block_array([[change, z], [-change, z]], format="csr")
+        self._program = Program(np.zeros(n + m), run)
+        _require(self._program, self.rows, 0)
+        _require(self._program, np.r_[np.ones(n), np.zeros(m)][None, :], problem.min_size)
+        self._program.highs.changeColsBounds(n, np.arange(n), np.zeros(n), np.ones(n))
 
-    @property
-    def floors(self) -> Floats:
-        return np.r_[self.problem.min_size, np.zeros(self.rows.shape[0] - 1)]
+    def ratio_below(self, level: float, rounds: int) -> float | None:
+        """The ratio of a fractional part that beats `level`, or `level` if there is none.
 
-    def ratio_below(self, level: float, deadline: float, rounds: int) -> float | None:
-        """The ratio of a fractional part that beats `level`; `level` if there is none.
-
-        Violated cycles are added for `rounds` rounds. None means that `deadline` came first.
+        Violated cycles are added for `rounds` rounds. None if the run expires.
         """
-        n, mu, highs = self.problem.graph.n_nodes, self.problem.mu, self._highs
-        costs = _costs(self.problem, level)
-        highs.changeColsCost(len(costs), np.arange(len(costs), dtype=np.int32), costs)
-        while _solve(highs, self._run, deadline):
-            self.x, z = np.split(np.array(highs.getSolution().col_value), [n])
+        mu, highs, costs = self.problem.mu, self._program.highs, _costs(self.problem, level)
+        highs.changeColsCost(len(costs), np.arange(len(costs)), costs)
+        while self._program.solve():
+            x, z = np.split(np.maximum(highs.getSolution().col_value, 0), [len(mu)])
             if highs.getObjectiveValue() >= -SLACK:
                 return level
             rounds -= 1
-            if rounds < 0 or not self._add_cycles(z):
-                return float(self._finder.capacities @ z / (mu @ self.x))
+            if rounds < 0 or not self._add_cycles(x, z):
+                return float(self._finder.capacities @ z / (mu @ x))
         return None
 
-    def _add_cycles(self, z: Floats) -> bool:
-        finder, x, n = self._finder, self.x, len(self.x)
+    def _add_cycles(self, x: Floats, z: Floats) -> bool:
+        finder, n = self._finder, len(x)
         height = np.maximum(x[finder.u], x[finder.v])
-        lengths = (np.maximum(z, 0) + 1e-4 * height + 1e-9) / (2 * height + 1e-10)
+        lengths = (z + 1e-4 * height + 1e-9) / (2 * height + 1e-10)
         camps = self.problem.camps(self._run)
         demands = np.flatnonzero(finder.disagreeing(camps) | (len(z) < 2_000))
         cycles = finder.shorter_than(0.99, lengths, demands, 2, self._rng, self._run)
         if not len(cycles.amounts):
             return False
         cycles = cycles.distinct()
-        count, nodes = len(cycles.amounts), cycle_nodes(cycles, finder.u, finder.v)
+        count, edges = len(cycles.amounts), self.problem.graph.edges()
+        nodes = certify(cycles._replace(amounts=np.ones(count)), edges, 2, 0.0, 0.0).nodes
         cycle = np.repeat(np.arange(count), np.diff(cycles.indptr))
         highest = nodes[np.lexsort((-x[nodes], cycle))[cycles.indptr[:-1]]]
         values = np.r_[np.ones(len(cycle)), np.full(count, -2.0)]
         places = np.r_[cycle, np.arange(count)], np.r_[n + cycles.edges, highest]
         cuts = sparse.csr_array((values, places), (count, n + len(z)))
-        _add_rows(self._highs, cuts, np.zeros(count))
+        _require(self._program, cuts, 0)
         self.rows = sparse.vstack([self.rows, cuts], "csr")
         return True
 
@@ -88,7 +88,7 @@ def branch(relaxation: Relaxation, known: Parts, run: Run) -> Parts | None:
     """Parts that beat `known`; `known` itself if there are none; None if that stays open.
 
     Each of k copies of the relaxation gains a column p(v) <= x(v) for the + side. The last column
-    is the largest cost less t times volume, which is minimised.
+    is the least margin by which a part beats t, which is maximised.
     """
     problem = relaxation.problem
     graph, k, n, m = problem.graph, problem.k, problem.graph.n_nodes, problem.graph.n_edges
@@ -104,36 +104,35 @@ def branch(relaxation: Relaxation, known: Parts, run: Run) -> Parts | None:
             [-hub, None, hub],
         ]
     )
-    costs = np.r_[_costs(problem, known.worst), np.zeros(n)]
-    rows = sparse.block_array(
-        [
-            [sparse.block_diag([one] * k), None],
-            [sparse.block_diag([-costs[None, :]] * k), np.ones((k, 1))],
-            [sparse.hstack([-sparse.eye_array(n, 2 * n + m)] * k), None],
-        ]
-    ).tocsr()
-    floors = np.r_[
-        np.tile(np.r_[relaxation.floors, np.zeros(2 * m + n + 1)], k), np.zeros(k), -np.ones(n)
-    ]
-    ceilings = np.tile(np.r_[np.ones(n), np.full(m, 2.0), np.ones(n)], k)
-    highs = _model(rows, floors, np.r_[ceilings, np.inf])
-    highs.changeColBounds(len(ceilings), -np.inf, np.inf)
-    highs.changeColCost(len(ceilings), 1.0)
-    whole = np.flatnonzero(ceilings == 1).astype(np.int32)
-    highs.changeColsIntegrality(len(whole), whole, np.ones(len(whole), np.uint8))
-    highs.setOptionValue("objective_bound", -SLACK)
-    highs.setOptionValue("objective_target", -1e3 * SLACK)
-    highs.setOptionValue("mip_rel_gap", 0.0)
-    highs.setOptionValue("mip_feasibility_tolerance", 1e-8)
-
-    finished = _solve(highs, run, np.inf)
+    costs = np.r_[_costs(problem, known.worst), np.zeros(n)][None, :]
+    members = sparse.eye_array(n, 2 * n + m)
+    program = Program(np.r_[np.zeros(k * costs.size), -1.0], run)
+    _require(program, sparse.block_diag([one] * k), 0)
+    _require(program, sparse.block_diag([members.sum(axis=0)[None, :]] * k), problem.min_size)
+    _require(program, sparse.hstack([-members] * k), -1)
+    _require(program, sparse.hstack([sparse.block_diag([-costs] * k), -np.ones((k, 1))]), 0)
+    whole = np.flatnonzero(np.tile(np.repeat([True, False, True], [n, m, n]), k))
+    highs, ones = program.highs, np.ones(len(whole), np.uint8)
+    highs.changeColsBounds(len(whole), whole, 0.0 * ones, 1.0 * ones)
+    highs.changeColsIntegrality(len(whole), whole, ones)
+    highs.changeColBounds(k * costs.size, -np.inf, np.inf)
+    # Any clearly better parts will do: local search takes it from there, and t falls.
+    program.set_options(
+        objective_bound=-SLACK,
+        objective_target=-1e3 * SLACK,
+        mip_rel_gap=0.0,
+        mip_feasibility_tolerance=1e-8,
+    )
+    if run.expired:
+        return None
+    finished = program.solve() or highs.getModelStatus().name == "kInfeasible"
     if (solution := highs.getSolution()).value_valid:
         columns = np.array(solution.col_value)[:-1].reshape(k, -1) > 0.5
         inside, plus = columns[:, :n], columns[:, -n:].any(axis=0)
         labels = np.where(inside.any(axis=0), inside.argmax(axis=0), -1)
         if problem.allows(labels):
             found = problem.parts(labels, np.where(plus, 1, -1))
-            if found.worst < known.worst * (1 - 1e-9):
+            if found.worst < known.worst * (1 - TIE):
                 return found
     return known if finished else None
 
@@ -149,26 +148,6 @@ def _costs(problem: Problem, level: float) -> Floats:
     return np.r_[-problem.mu, abs(problem.graph.edges()[2]) / level] / problem.mu.min()
 
 
-def _model(rows: Any, floors: Floats, ceilings: Floats) -> Any:
-    import highspy
-
-    highs = highspy.Highs()
-    highs.silent()
-    highs.addVars(len(ceilings), np.zeros(len(ceilings)), ceilings)
-    _add_rows(highs, rows, floors)
-    return highs
-
-
-def _add_rows(highs: Any, rows: Any, floors: Floats) -> None:
-    starts, columns = rows.indptr.astype(np.int32), rows.indices.astype(np.int32)
-    ceilings = np.full(len(floors), np.inf)
-    highs.addRows(len(floors), floors, ceilings, rows.nnz, starts, columns, rows.data)
-
-
-def _solve(highs: Any, run: Run, deadline: float) -> bool:
-    left = min(run.remaining, deadline - run.elapsed)
-    if left <= 0:
-        return False
-    highs.setOptionValue("time_limit", highs.getRunTime() + left)
-    highs.run()
-    return highs.getModelStatus().name in ("kOptimal", "kInfeasible")
+def _require(program: Program, matrix: Any, least: float) -> None:
+    rows = sparse.csr_array(matrix)
+    program.add_rows(rows.indptr, rows.indices, rows.data, least)

@@ -8,9 +8,9 @@ from factions.arrays import Floats
 from factions.runtime.run import Run
 from factions.signed.modes import restricted
 from factions.signed.parts.embedding import embed
-from factions.signed.parts.improve import improve, packed, restart, rounded
+from factions.signed.parts.improve import improve, packed, restart, rounded, with_camps
 from factions.signed.parts.moves import move_nodes
-from factions.signed.parts.problem import Parts, Problem, best_of
+from factions.signed.parts.problem import SEARCH_EDGES, Parts, Problem, best_of
 
 
 def find_parts(problem: Problem, functions: Floats, run: Run) -> Parts:
@@ -20,14 +20,12 @@ def find_parts(problem: Problem, functions: Floats, run: Run) -> Parts:
     if problem.allows(labels):
         return problem.parts(labels, pieces.sides)
     starts = rounded(problem, functions, run) + _in_large_components(problem, run)
-    parts, guide = best_of([move_nodes(problem, start, run) for start in starts]), None
-    if (problem.k == 1 or problem.min_size > 1) and not run.expired:
-        # Large parts need good sides, which an eigenvector that sits on a whisker does not give.
-        guide = (1 - 2 * problem.camps(run)).astype(np.int8)
-        resided = problem.parts(parts.labels, guide)
-        if resided.beats(parts):
-            parts = move_nodes(problem, resided, run)
-    return restart(problem, improve(problem, parts, run, guide), run)
+    parts = best_of([move_nodes(problem, start, run) for start in starts])
+    if problem.graph.n_edges > SEARCH_EDGES and problem.min_size == 1:
+        return parts
+    if problem.k == 1 or problem.min_size > 1:
+        parts = with_camps(problem, parts, run)
+    return restart(problem, improve(problem, parts, run), run)
 
 
 def _in_large_components(problem: Problem, run: Run) -> list[Parts]:

@@ -45,3 +45,11 @@ def placed(rows: Floats, members: Bools, elsewhere: float = 0) -> Floats:
     whole = np.full((len(members), *rows.shape[1:]), elsewhere, rows.dtype)
     whole[np.flatnonzero(members)] = rows
     return whole
+
+
+def structure_of(contrasts: Floats) -> str:
+    """Name the pattern that eigenvalues with these signs describe."""
+    strong = contrasts[np.abs(contrasts) > np.abs(contrasts).max(initial=0) / 4]
+    if not len(strong):
+        return "none"
+    return "assortative" if all(strong > 0) else "disassortative" if all(strong < 0) else "mixed"

@@ -1,5 +1,7 @@
 """The default method: which search to trust on this graph, and with how many groups."""
 
+from functools import partial
+
 import numpy as np
 
 from factions.community.answer import Answer
@@ -8,7 +10,7 @@ from factions.community.few import BlockFitter
 from factions.community.kinds import Kinds, kinds_of
 from factions.community.many import ManyGroups
 from factions.community.messages import lane_count
-from factions.community.scan import Scan, scan, without_dense_pieces
+from factions.community.scan import scan, without_dense_pieces
 from factions.errors import InputError
 from factions.graph import Graph
 from factions.runtime.run import Run
@@ -34,28 +36,32 @@ def _any_number(graph: Graph, core: Core, kinds: Kinds, run: Run, multilevel: bo
     found = scan(core, kinds, widths, run)
     if found is None:
         return Answer.one_group(graph.degrees > 0)
-    if found.saturated and multilevel:
-        many = ManyGroups(graph, core, kinds, None, run)
-        if many.significant:
-            return many.answer(**found.evidence(core, FEW))
+    many = ManyGroups(graph, core, kinds, None, run, FEW) if found.saturated and multilevel else None
+    if many and many.significant:
+        return many.answer(**found.evidence(core, FEW))
 
     core, found = without_dense_pieces(core, kinds, found, widths, run)
     if found.saturated and (most := _most_groups(core, run)) > FEW:
         found = found.widened([32, most - 1] if most > 32 else [most - 1], run)
+    nothing = partial(Answer.one_group, graph.degrees > 0)
+    if not found.count:
+        return nothing(**found.evidence(core, 0))
     fitter = BlockFitter(graph, core, kinds, found, run)
-    if (fit := fitter.best()) is None:
-        return Answer.one_group(graph.degrees > 0, **found.evidence(core, 1))
-    fits_well = fitter.fits_well(fit)
-    if not fits_well and found.count > 1:
-        # The model then explains each of its own errors with one more group, so the count of
-        # outliers is too high. Keep those that dwarf the rest, or else go by modularity.
-        count = _count_before_gap(found)
-        if count is not None and count < found.count:
-            fit = fitter.from_spectrum(count + 1)
-        elif count is None and multilevel and found.values[0] > 0:
-            many = ManyGroups(graph, core, kinds, None, run)
+    fit = fitter.from_spectrum(found.count + 1)
+    if (fits_well := fitter.fits_well(fit)) or found.count == 1:
+        fit = fitter.pruned(fit)
+    else:
+        # A model that fits badly explains each of its errors with one more group, so outliers are
+        # too many. Keep those above the widest gap or, if none stands out, go by modularity.
+        gaps = -np.diff(found.margins[: found.count + 1])
+        if gaps.max() < np.log(DOMINANT_GAP) and multilevel and found.values[0] > 0:
+            many = many or ManyGroups(graph, core, kinds, None, run)
             if many.significant:
                 return many.answer(**found.evidence(core, found.count))
+        if (count := int(gaps.argmax()) + 1) < found.count:
+            fit = fitter.from_spectrum(count + 1)
+    if fitter.surplus(fit) <= 0:
+        return nothing(**found.evidence(core, 0))
     return fitter.answer(fit, fits_well)
 
 
@@ -68,16 +74,19 @@ def _given_number(
     if affordable and not (many and many.significant):
         found = scan(core, kinds, [k - 1], run)
     if found is not None:
-        core, found = without_dense_pieces(core, kinds, found, [k - 1], run)
-        fitter = BlockFitter(graph, core, kinds, found, run)
+        whole = BlockFitter(graph, core, kinds, found, run)
+        trimmed, found = without_dense_pieces(core, kinds, found, [k - 1], run)
+        fitter = BlockFitter(graph, trimmed, kinds, found, run)
         fit = fitter.from_spectrum(k)
         fits_well = fitter.fits_well(fit)
         if not fits_well and multilevel:
             # Where there are more groups than were asked for, the leading vectors pick out the
-            # densest and not the broadest.
+            # densest, or roles such as hub and leaf. Broad communities win unless far less likely.
             many = many or ManyGroups(graph, core, kinds, k, run)
-            rival = fitter.from_labels(many.labels, k)
-            fit = max(fit, rival, key=lambda fit: (fitter.is_complete(fit), fit.evidence))
+            rival = whole.from_labels(many.labels, k)
+            handicap = 1.5 if many.significant else 1
+            if whole.is_complete(rival) and handicap * rival.evidence > fit.evidence:
+                fitter, fit = whole, rival
         informed = fit.evidence > 1 and fitter.is_complete(fit)
         if chosen := fit if informed else fitter.rounded(fit):
             return fitter.answer(chosen, fits_well)
@@ -94,9 +103,3 @@ def _most_groups(core: Core, run: Run) -> int:
     while most > FEW and 16 * core.n_edges * lane_count(most) > MESSAGE_BYTES * run.ranks:
         most //= 2
     return most
-
-
-def _count_before_gap(found: Scan) -> int | None:
-    """How many outliers precede the widest gap, the one down to the bulk included, if it is wide."""
-    gaps = -np.diff(found.margins[: found.count], append=0)
-    return int(gaps.argmax()) + 1 if gaps.max() > np.log(DOMINANT_GAP) else None

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from factions.arrays import Floats
-from factions.community.answer import Answer, placed
+from factions.community.answer import Answer, placed, structure_of
 from factions.community.rounding import likeliest, softmax, unit_rows
 from factions.graph import Graph
 from factions.linalg.eigen import eigenpairs
@@ -56,14 +56,11 @@ def factor_groups(graph: Graph, k: int | None, run: Run) -> Answer:
         return Answer.one_group(members, **evidence)
     if not count:  # The groups were asked for, but are only noise.
         chances = (0.999 / chances.shape[1] + 0.001 * chances).astype(np.float32)
-    signs = np.sign(values[:count] - centre)
     return Answer(
         labels=placed(likeliest(chances), members, -1),
         chances=placed(chances, members),
         detected=count > 0,
-        structure={(): "none", (1,): "assortative", (-1,): "disassortative"}.get(
-            tuple(set(signs)), "mixed"
-        ),
+        structure=structure_of(values[:count] - centre),
         **evidence,
     )
 

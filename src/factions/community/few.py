@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from factions.arrays import Floats, Ints
-from factions.community.answer import Answer
+from factions.community.answer import Answer, structure_of
 from factions.community.core import Core
 from factions.community.kinds import Kinds
 from factions.community.misfit import fits_well
@@ -34,18 +34,17 @@ class BlockFitter(NamedTuple):
         rows = np.vstack([0.9 * np.eye(k) + 0.1 / k, np.full(k, 1 / k)]).astype(np.float32)
         return propagate(self.core.graph, self.kinds, rows[labels[self.core.members]], self.run)
 
-    def best(self) -> Fit | None:
-        """One group more than there are outliers, less those that the model does not bear out."""
-        size = self.run.total(self.core.graph.n_nodes)
+    def pruned(self, fit: Fit) -> Fit:
+        """`fit`, which has a group for every outlier, less those that the model does not bear out."""
         # Noise can push an eigenvalue about n^(-1/3) beyond the bulk.
-        certain = int(np.count_nonzero(self.scan.margins > 2 * size ** (-1 / 3)))
-        best = None
-        for count in range(self.scan.count, max(certain, 1) - 1, -1):
-            fit = self.from_spectrum(count + 1)
-            if best is not None and self.surplus(fit) <= self.surplus(best):
+        reach = 2 * self.run.total(self.core.graph.n_nodes) ** (-1 / 3)
+        certain = int(np.count_nonzero(self.scan.margins > reach))
+        for k in range(self.scan.count, max(certain, 1), -1):
+            fewer = self.from_spectrum(k)
+            if self.surplus(fewer) <= self.surplus(fit) > 0:
                 break
-            best = fit
-        return best if best is not None and self.surplus(best) > 0 else None
+            fit = fewer
+        return fit
 
     def surplus(self, fit: Fit) -> float:
         """The evidence, less a price for the parameters that random graphs very seldom pay."""
@@ -97,10 +96,7 @@ class BlockFitter(NamedTuple):
 
 
 def _structure(fit: Fit, kinds: Kinds) -> str:
-    contrasts = np.linalg.eigvals(fit.mixing).real
-    contrasts = np.delete(contrasts, np.abs(contrasts - 1).argmin())
-    by_kind = kinds.shares[:, None, None] * (fit.affinity - 1) ** 2
-    if contrasts @ contrasts < 0.1 * np.einsum("lab,a,b->", by_kind, fit.shares, fit.shares):
-        return "weights"
-    strong = contrasts[np.abs(contrasts) > np.abs(contrasts).max() / 4]
-    return "assortative" if all(strong > 0) else "disassortative" if all(strong < 0) else "mixed"
+    """By the signs of the contrasts between groups, with negative ties counting against."""
+    excess = np.einsum("l,lab->ab", kinds.shares * kinds.strengths, fit.affinity - 1)
+    across = np.eye(len(fit.shares)) - fit.shares
+    return structure_of(np.linalg.eigvals(across @ excess * fit.shares).real)

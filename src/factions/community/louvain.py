@@ -15,14 +15,16 @@ ENTRIES_PER_CALL = 4_000_000
 MOST_PASSES = 30
 
 
-def louvain(graph: Graph, mass: Floats, resolution: float, run: Run, level: int = 0) -> Ints:
+def louvain(
+    graph: Graph, mass: Floats, resolution: float, run: Run, start: Ints | None = None
+) -> Ints:
     """Groups numbered from 0: move single nodes, do the same to the groups, and refine."""
-    labels = move_nodes(graph, mass, resolution, np.arange(graph.n_nodes, dtype=np.int32), run)
+    labels = move_nodes(graph, mass, resolution, np.arange(graph.n_nodes) if start is None else start, run)
     count = labels.max() + 1
     if count == graph.n_nodes:
         return labels
-    run.report(f"multilevel search: {count:,} groups at level {level + 1}")
-    coarse = louvain(contract(graph, labels), np.bincount(labels, mass), resolution, run, level + 1)
+    run.report(f"multilevel search: {count:,} groups")
+    coarse = louvain(contract(graph, labels), np.bincount(labels, mass), resolution, run)
     return move_nodes(graph, mass, resolution, coarse[labels], run)
 
 

@@ -4,6 +4,7 @@ Nothing here costs more than a constant per edge, whatever the number of groups.
 """
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from factions.runtime.run import Run
 # inside. If coarser groups hold this much more of the edges, the graph has structure at every
 # scale and no one resolution is the true one: modularity's is then kept.
 NESTED_SHARE = 0.08
+FINER = 1.3  # It is raised by this much if it gives fewer groups than the spectrum shows.
 MOST_REFITS = 4
 
 
@@ -43,7 +45,7 @@ class Partitioner:
         self._ranked = self._weighted(kinds.strengths)
         self._mass = self._ranked.strengths
 
-    def best(self) -> tuple[Partition, bool]:
+    def best(self, expected: int) -> tuple[Partition, bool]:
         """The groups, and whether the model fits, so that their resolution was learned."""
         net = max(float(self._ranked.weights.sum() / self._mass.sum()), 0)
         coarse = fine = self.fit(louvain(self._ranked, self._mass, net, self._run))
@@ -51,9 +53,16 @@ class Partitioner:
             if fine.k == 1 or fine.resolution <= 0:
                 break
             rewarded = self._weighted(fine.rewards)
-            finer = self.fit(louvain(rewarded, self._degrees, fine.resolution, self._run))
-            if finer.inside < coarse.inside - NESTED_SHARE * max(net, 0.5):
-                return self._without_crumbs(coarse), False
+            search = partial(louvain, rewarded, self._degrees, fine.resolution, self._run)
+            finer = self.fit(search())
+            if finer.evidence < fine.evidence:  # A weak signal is easier to keep than to find again.
+                finer = self.fit(search(fine.labels))
+            elif finer.inside < coarse.inside - NESTED_SHARE * max(net, 0.5):
+                coarse = self._without_crumbs(coarse)
+                if coarse.k < expected:
+                    labels = louvain(self._ranked, self._mass, FINER * net, self._run)
+                    coarse = self._without_crumbs(self.fit(labels))
+                return coarse, False
             settled = finer.evidence < fine.evidence + 0.01 * abs(fine.evidence)
             fine = max(fine, finer, key=lambda partition: partition.evidence)
             if settled:

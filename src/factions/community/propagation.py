@@ -18,6 +18,8 @@ from factions.runtime.run import Run
 
 MOST_SWEEPS = 200
 TOLERANCE = 4e-3
+ECHO_SWEEPS = 2  # For this long the first guess echoes in the messages, and their counts mislead.
+SLOWEST_PACE = 0.2
 LEAST_AFFINITY = 1e-4
 
 
@@ -58,14 +60,17 @@ def propagate(
         tally = state.sweep(affinity, shares, pace, run)
         changes.append(tally.change / n_nodes / pace)
         drift, evidence = abs(tally.evidence - evidence), tally.evidence
-        if converged := changes[-1] < TOLERANCE and drift < max(0.02, 1e-3 * abs(evidence)):
+        still = changes[-1] < TOLERANCE and drift < max(0.02, 1e-3 * abs(evidence))
+        if converged := still and sweep > ECHO_SWEEPS + 1:
             break
-        if sweep > 6 and changes[-1] > max(changes[-3], 0.02):
-            pace = 0.5  # Short loops make the beliefs swing.
+        if sweep % 8 == 7 and changes[-1] > 0.9 * changes[-5] and changes[-1] > TOLERANCE:
+            pace *= 0.7  # Short loops make the beliefs swing.
+            if pace < SLOWEST_PACE:
+                break
         run.report(f"belief propagation: sweep {sweep + 1}, change {changes[-1]:.1e}")
         shares, volumes = (tally.nodes + 1e-3) / n_nodes, (tally.ends + 1e-3) / tally.ends.sum()
         pairs = tally.pairs
-        if snr is not None and sweep < 2:  # The guess still echoes, so its counts would mislead.
+        if snr is not None and sweep < ECHO_SWEEPS:
             pairs = affinity * np.outer(volumes, volumes) * pairs.sum(axis=(1, 2), keepdims=True)
         affinity = _affinity(pairs, volumes, kind_shares)
     beliefs, mixing = state.beliefs(), np.einsum("l,lab,b->ab", kind_shares, affinity, volumes)

@@ -16,7 +16,7 @@ STRUCTURES = {
     "assortative": "Ties are stronger inside the groups than between them.",
     "disassortative": "Ties run mostly between the groups: they are sides, not communities.",
     "mixed": "Some groups keep to themselves; others have their ties mostly with each other.",
-    "weights": "The groups differ in the signs or weights of their ties, not in how many they have.",
+    "none": "The groups differ in the kinds of ties that they have.",
 }
 
 
@@ -44,7 +44,7 @@ class CommunitiesResult(Result):
     detected: bool
     #: The log-likelihood ratio of the groups to that random graph; 0 where none was fitted.
     evidence: float
-    #: "assortative", "disassortative", "mixed", "weights" or "none".
+    #: "assortative", "disassortative", "mixed" or "none". Negative ties count against.
     structure: str
     #: False if the graph has more triangles, or more varied nodes, than the model expects.
     fits_well: bool

@@ -96,7 +96,7 @@ def _solve(operator: GraphOperator, count: int, run: Run, start: Floats | None =
     # A signal starts with 1 / sqrt(n) of a random vector, and one within about n^(-1/3) of the
     # threshold cannot be told from noise anyway.
     size = run.total(operator.size)
-    patience = int(min(1.1 * size ** (1 / 3), 14) * math.log(size))
+    patience = int(min(0.9 * size ** (1 / 3), 7.5) * math.log(size))
     pairs = outliers(operator, count, 1.0, run, patience=patience, enough=count, start=start)
     return Scan(operator, pairs.values[:count], pairs.vectors[:, :count], pairs.converged)
 

@@ -92,15 +92,21 @@ def outliers(
     if _is_small(operator, width, run):
         return _dense_pairs(operator, "magnitude", run).first(width)
     space = _Subspace(operator, width, "magnitude", np.float32, start, run)
+    before = np.full(width, np.inf)
     while True:
-        beyond = np.abs(space.values[:enough]) - edge
-        # The squared residual over the distance to the bulk bounds the error of a value.
-        settled = space.residuals[:enough] ** 2 <= 0.3 * edge * beyond
-        resolved = bool(settled[beyond > 0].all())
-        if settled.all() or space.steps >= (patience if resolved else 2 * patience):
-            return space.pairs(resolved)
+        # |Mv| also sees a vector that mixes outliers from both ends, whose Ritz value is small.
+        sizes = np.hypot(space.values, space.residuals)
+        order = np.argsort(-sizes, kind="stable")
+        beyond, errors = sizes[order] - edge, space.residuals[order] ** 2 / edge
+        settled = ((errors <= 0.35 * beyond) | (np.abs(beyond - before) <= 0.02 * beyond))[:enough]
+        rising = (beyond > 0) | (beyond - before > 0.015 * edge)
+        resolved, before = bool(settled[rising[:enough]].all()), beyond
+        if settled.all() or space.steps >= (patience if resolved else 3 * patience):
+            values, vectors, residuals, _ = space.pairs(resolved)
+            values = np.copysign(sizes, values)[order]
+            return Eigenpairs(values, vectors.take(order, axis=1), residuals[order], resolved)
         run.report(f"spectrum: {np.count_nonzero(beyond > 0)} outside the bulk")
-        space.filter(-edge, edge, min(max(6, space.steps // 2), 12 if width == 1 else 24))
+        space.filter(-edge, edge, min(max(6, space.steps // 4 * 2), 12 if width == 1 else 20))
 
 
 def _is_small(operator: Operator, width: int, run: Run) -> bool:

@@ -70,6 +70,10 @@ def test_hidden_groups_are_found_and_neutrals_stay_out(k):
     assert result.between < 0 < result.inside
 
 
+def test_many_conditions_are_met_at_once():
+    assert solve(random_matrix(np.random.default_rng(1), 70), 11).k == 11
+
+
 def test_hubs_and_tiny_components_do_not_hide_the_groups(planted):
     stars = [coo_array(np.ones((1, 3000 + extra))) for extra in range(4)]
     stars = [coo_array((s.data, (s.row, s.col + 1)), shape=(s.nnz + 1,) * 2) for s in stars]
@@ -109,6 +113,7 @@ def test_groups_that_only_make_up_the_number_are_named(planted):
     result = solve(planted.graph, 3)
     assert result.detected
     assert "chance could explain group 2" in result.summary()
+    assert solve(planted.graph, 8).stands_out[:2].all()
 
 
 @pytest.mark.parametrize("observations", [40, 400])

@@ -139,16 +139,22 @@ def _check_evidence(graph: Graph, result: "PolarizedResult", table: Floats) -> N
     u, v, weights = graph.edges()
     grouped = (labels[u] >= 0) & (labels[v] >= 0)
     edges = u[grouped], v[grouped], weights[grouped] < 0
-    whole, *without = (
-        _log_evidence(graph, edges, np.where(labels == group, -1, labels), k)
-        for group in range(-1, result.k)
-    )
+    while True:
+        groups = np.unique(labels[labels >= 0])
+        whole, *without = (
+            _log_evidence(graph, edges, np.where(labels == group, -1, labels), k)
+            for group in [-1, *groups]
+        )
+        idle = groups[np.array(without) >= whole]
+        if not len(idle):
+            break
+        labels = np.where(np.isin(labels, idle), -1, labels)
     p_value = math.exp(-max(whole, 0))
     require(
         math.isclose(result.p_value, p_value, rel_tol=1e-3, abs_tol=1e-300),
         f"p_value is given as {result.p_value:.3g} but is {p_value:.3g}",
     )
-    stands_out = (whole > np.array(without)) & (p_value <= 0.05)
+    stands_out = np.isin(np.arange(result.k), groups) & (p_value <= 0.05)
     if result.k:
         stands_out &= _beyond_correlation_noise(graph, result, table)
     require(np.array_equal(result.stands_out, stands_out), "stands_out does not follow")

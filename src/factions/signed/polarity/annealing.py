@@ -31,7 +31,14 @@ FINAL_COOLING = 0.12
 SPARE_CANDIDATES = 40
 FEW_NODES = 300  # Up to here, picking candidates costs more than visiting every node.
 VISITS_PER_CALL = 500_000
-FINE_RISE, FINE_FALL = 1.2, 0.9
+FINE_RISE = 1.13
+
+
+class Manner(NamedTuple):
+    heat: float
+    #: What a sweep leaves of a fine whose condition holds. Fines that fall fast give the best
+    #: polarity; fines that fall slowly are the surest to meet many conditions at once.
+    fine_fall: float
 
 
 class Record(NamedTuple):
@@ -44,7 +51,7 @@ class Record(NamedTuple):
 
 
 def anneal(
-    problem: Problem, start: Ints, sweeps: int, heat: float, rng: np.random.Generator, run: Run
+    problem: Problem, start: Ints, sweeps: int, manner: Manner, rng: np.random.Generator, run: Run
 ) -> Ints:
     """The best allowed groups met on the way from `start`, or `start` if none was."""
     graph, rules = problem.graph, rules_of(problem)
@@ -59,22 +66,23 @@ def anneal(
     edge = _typical_weight(problem, start)
     scale = max(value, edge)
     # A member's weight to its group varies by about the square root of its number of ties.
-    temperatures = heat * math.sqrt(scale * edge) * FINAL_COOLING ** np.linspace(0, 1, sweeps)
-    base_fines = np.ones((problem.k, problem.k))  # Per unit of friendly weight between groups.
-    np.fill_diagonal(base_fines, scale / 2)  # Per member that a group lacks.
-    fines = base_fines.copy()
+    hottest = manner.heat * math.sqrt(scale * edge)
+    temperatures = hottest * FINAL_COOLING ** np.linspace(0, 1, sweeps)
+    fines = np.ones((problem.k, problem.k))  # Per unit of friendly weight between groups.
+    np.fill_diagonal(fines, scale / 2)  # Per member that a group lacks.
+    floor = fines / 8
     stages = np.array_split(temperatures, STAGES if graph.n_nodes > FEW_NODES else 2)
     for schedule in stages:
         candidates = rng.permutation(_candidates(problem, tally))
         step = max(VISITS_PER_CALL // (len(candidates) * problem.k), 1)
-        floor = fines.copy() if schedule is stages[-1] else base_fines / 8
+        fall = 1.0 if schedule is stages[-1] else manner.fine_fall
         for first in range(0, len(schedule), step):
             if run.expired:
                 return record.labels
             chunk = schedule[first : first + step, None]
             slack = chunk * rng.standard_exponential((len(chunk), len(candidates)))
             arrays = graph.indptr, graph.indices, graph.weights
-            _sweep(*arrays, tally, rules, record, fines, floor, candidates, slack)
+            _sweep(*arrays, tally, rules, record, fines, floor, fall, candidates, slack)
     return record.labels
 
 
@@ -123,6 +131,7 @@ def _sweep(
     record: Record,
     fines: Floats,
     floor: Floats,
+    fall: float,
     candidates: Ints,
     slack: Floats,
 ) -> None:
@@ -154,7 +163,7 @@ def _sweep(
                 owed = _fines_owed(table, sizes, fines, rules)
                 _note_move(record, labels, node, value if owed == 0 else -math.inf)
                 break
-        _adjust_fines(table, sizes, fines, floor, rules)
+        _adjust_fines(table, sizes, fines, floor, fall, rules)
 
 
 @kernel
@@ -210,7 +219,9 @@ def _friendlier_by(weight: float, change: float, rules: Rules) -> float:
 
 
 @kernel
-def _adjust_fines(table: Floats, sizes: Ints, fines: Floats, floor: Floats, rules: Rules) -> None:
+def _adjust_fines(
+    table: Floats, sizes: Ints, fines: Floats, floor: Floats, fall: float, rules: Rules
+) -> None:
     least = least_size(sizes, rules)
     for group in range(rules.k):
         for other in range(rules.k):
@@ -218,7 +229,7 @@ def _adjust_fines(table: Floats, sizes: Ints, fines: Floats, floor: Floats, rule
                 broken = sizes[group] < least
             else:
                 broken = friendliness(table[group, other], rules) > 0
-            factor = FINE_RISE if broken else FINE_FALL
+            factor = FINE_RISE if broken else fall
             fines[group, other] = max(fines[group, other] * factor, floor[group, other])
 
 

@@ -34,10 +34,15 @@ def judge(graph: Graph, labels: Ints, table: Floats, requested_k: int) -> Verdic
     if k == 0:
         return Verdict(False, SHUFFLED_SIGNS, 1.0, np.zeros(0, np.bool_))
     counts = _Counts.of(graph, labels, k)
-    whole = counts.log_evidence(np.arange(k), requested_k)
-    without = [counts.log_evidence(np.delete(np.arange(k), g), requested_k) for g in range(k)]
+    kept = np.arange(k)
+    while True:  # Groups that only make up the number must not sink the others.
+        whole = counts.log_evidence(kept, requested_k)
+        adds = [counts.log_evidence(kept[kept != group], requested_k) < whole for group in kept]
+        if all(adds):
+            break
+        kept = kept[adds]
     p_value = math.exp(-max(whole, 0.0))
-    stands_out = (whole > np.array(without)) & (p_value <= LEVEL)
+    stands_out = np.isin(np.arange(k), kept) & (p_value <= LEVEL)
     null_model = SHUFFLED_SIGNS
     if _resembles_correlations(graph):
         null_model = SAMPLING_NOISE

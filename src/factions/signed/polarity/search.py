@@ -7,13 +7,13 @@ import numpy as np
 
 from factions.arrays import Ints
 from factions.runtime.run import Run
-from factions.signed.polarity.annealing import anneal
+from factions.signed.polarity.annealing import Manner, anneal
 from factions.signed.polarity.objective import Problem
 
 SHORT_SWEEPS, LONG_SWEEPS, FEWEST_SWEEPS = 30, 200, 10
 #: Where members times k is more than this, there are fewer sweeps and rounds, in proportion.
 FULL_EFFORT_SIZE = 5_000
-HEATS = (0.35, 0.7)
+POLISH, EXPLORE = Manner(heat=0.35, fine_fall=0.94), Manner(heat=0.7, fine_fall=0.99)
 MAX_ROUNDS, PATIENCE = 12, 2
 SMALL_GAIN = 1e-4
 
@@ -26,13 +26,13 @@ class Entry(NamedTuple):
 def search(problem: Problem, starts: list[Ints], run: Run) -> Entry:
     """The best groups found. Their value is minus infinity if none met the conditions."""
 
-    def improve(job: tuple[int, Ints, int, float]) -> Entry:
-        stream, start, sweeps, heat = job
+    def improve(job: tuple[int, Ints, int, Manner]) -> Entry:
+        stream, start, sweeps, manner = job
         sweeps = max(int(sweeps * _affordable(problem, start)), FEWEST_SWEEPS)
-        labels = anneal(problem, start, sweeps, heat, run.rng(1, stream), run)
+        labels = anneal(problem, start, sweeps, manner, run.rng(1, stream), run)
         return Entry(problem.value(labels), labels)
 
-    jobs = [(stream, start, SHORT_SWEEPS, HEATS[0]) for stream, start in enumerate(starts)]
+    jobs = [(stream, start, SHORT_SWEEPS, POLISH) for stream, start in enumerate(starts)]
     field = _ranked(run.map(improve, jobs))
     streams, idle = len(jobs), 0
     for _ in range(math.ceil(MAX_ROUNDS * _affordable(problem, field[0].labels))):
@@ -42,8 +42,8 @@ def search(problem: Problem, starts: list[Ints], run: Run) -> Entry:
             break
         rival = field[(1 + idle) % len(field)]
         jobs = [
-            (streams + place, entry.labels, LONG_SWEEPS, heat)
-            for place, (entry, heat) in enumerate(zip([field[0], rival], HEATS, strict=True))
+            (streams, field[0].labels, LONG_SWEEPS, POLISH if best > -math.inf else EXPLORE),
+            (streams + 1, rival.labels, LONG_SWEEPS, EXPLORE),
         ]
         streams += len(jobs)
         field = _ranked(field + run.map(improve, jobs))

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from factions.arrays import Bools, Floats
 from factions.plot.palette import INK, MUTED, NEGATIVE, NEUTRAL, POSITIVE
 from factions.plot.style import (
     LEGEND_GROUPS,
@@ -19,36 +20,68 @@ from factions.plot.style import (
 
 PROFILE_POINTS = 1500
 MOST_PROFILES = 20
+OPERATORS = {
+    "paths": "Self-avoiding paths",
+    "distance": "Distance matrix",
+    "non_backtracking": "Non-backtracking matrix",
+    "bethe_hessian": "Bethe Hessian",
+    "factor_model": "Without the common factor",
+}
 
 
 def draw_spectrum(axes: Axes, result: Any) -> None:
-    values = np.asarray(result.eigenvalues)
-    if not len(values):
+    if not len(result.eigenvalues):
         return nothing(axes, "Spectrum", "There are no eigenvalues to show.")
-    if result.kind == "communities":
-        values = np.where(values.imag == 0, values.real, np.abs(values))
-        edge = result.bulk_edge
-        marked, names = np.abs(values) > edge, ("outside the bulk", "inside the bulk")
-        low = -edge if values.min() < 0 else 0
-        axes.axhspan(low, edge, color=NEUTRAL, alpha=0.35, linewidth=0, label="bulk (noise)")
-        operator = result.method.replace("_", " ").replace("bethe hessian", "Bethe Hessian")
-        heading(axes, "Spectrum against its bulk", f"Method: {operator}. Noise stays in the band.")
-    else:
-        beyond = result.next_eigenvalues if result.kind == "cheeger" else result.next_eigenvalue
-        count = len(values)
-        values = np.append(values, [] if beyond is None else beyond)
-        marked, names = np.arange(len(values)) < count, ("asked for", "next")
-        axes.update_datalim([(1, 0)])
-        heading(axes, "Signed Laplacian spectrum", "Near 0: a part is nearly balanced and cut off.")
+    draw = _against_bulk if result.kind == "communities" else _laplacian_end
+    values, kinds = draw(axes, result)
     ranks = np.arange(1, len(values) + 1)
-    size = 45 if len(values) < 40 else 14
-    for chosen, name, face in zip((marked, ~marked), names, (POSITIVE, "white"), strict=True):
+    size = 50 if len(values) < 30 else 14
+    for chosen, name, face in kinds:
         if chosen.any():
-            edge_colour = MUTED if face == "white" else face
-            axes.scatter(ranks[chosen], values[chosen], size, face, ec=edge_colour, label=name)
+            outline = POSITIVE if face == POSITIVE else MUTED
+            axes.scatter(
+                ranks[chosen], values[chosen], size, face, ec=outline, label=name, zorder=3
+            )
     axes.set(xlabel="rank", ylabel="eigenvalue", xlim=(0.4, len(values) + 0.6))
     count_ticks(axes.xaxis)
     return legend(axes)
+
+
+def _against_bulk(axes: Axes, result: Any) -> tuple[Floats, list[tuple[Bools, str, str]]]:
+    """Shade the bulk. Returns the values to plot, and each kind of point among them."""
+    values, edge = result.eigenvalues, result.bulk_edge
+    values = np.where(values.imag == 0, values.real, np.abs(values))
+    trivial = np.zeros(len(values), bool)
+    if result.method == "bethe_hessian":
+        outside = values < edge
+        band = edge, max(1.1 * values.max(), 0.3 * np.abs(values).max())
+    else:
+        outside = np.abs(values) > edge
+        band = -edge if values.min() < 0 else 0, edge
+        if result.method not in OPERATORS or not (
+            result.detected or result.method == "factor_model"
+        ):
+            trivial[0] = outside[0]
+    axes.axhspan(*band, color=NEUTRAL, alpha=0.35, linewidth=0, label="bulk")
+    operator = OPERATORS.get(result.method, "Non-backtracking, estimated")
+    heading(axes, "Spectrum against its bulk", f"{operator}. Noise stays in the band.")
+    return values, [
+        (trivial, "from the degrees", MUTED),
+        (outside & ~trivial, "signal", POSITIVE),
+        (~outside, "noise", "white"),
+    ]
+
+
+def _laplacian_end(axes: Axes, result: Any) -> tuple[Floats, list[tuple[Bools, str, str]]]:
+    beyond = result.next_eigenvalues if result.kind == "cheeger" else result.next_eigenvalue
+    values = np.append(result.eigenvalues, [] if beyond is None else beyond)
+    asked = np.arange(len(values)) < len(result.eigenvalues)
+    note = "The largest eigenvalues."
+    if getattr(result, "which", "smallest") == "smallest":
+        axes.update_datalim([(1, 0)])
+        note = "Each one near 0 is a part that is nearly balanced and cut off."
+    heading(axes, "Signed Laplacian spectrum", note)
+    return values, [(asked, "asked for", POSITIVE), (~asked, "next", "white")]
 
 
 def draw_sweep(axes: Axes, result: Any) -> None:
@@ -73,9 +106,7 @@ def draw_sweep(axes: Axes, result: Any) -> None:
 
 
 def draw_bounds(axes: Axes, result: Any) -> None:
-    steps = np.asarray(result.history, float).reshape(-1, 3)
-    if not len(steps):
-        steps = np.array([[0, result.lower, result.upper]])
+    steps = result.history
     end = steps[-1, 0] * 1.15 or 1e-3
     seconds, lower, upper = np.vstack([steps, [end, result.lower, result.upper]]).T
     axes.fill_between(seconds, lower, upper, step="post", color=NEUTRAL, alpha=0.35, linewidth=0)
@@ -86,7 +117,7 @@ def draw_bounds(axes: Axes, result: Any) -> None:
         label = f"{name}: {values[-1]:,.7g}"
         axes.step(seconds, values, style, where="post", color=colour, linewidth=2, label=label)
     # The first bounds are often trivial, and would flatten the part that matters.
-    room = max(3 * (result.upper - result.lower), 0.1 * result.upper) or 1
+    room = max(3 * (result.upper - result.lower), 0.02 * result.upper) or 1
     bottom, top = max(lower.min(), result.lower - room), min(upper.max(), result.upper + room)
     margin = 0.06 * (top - bottom) or room
     axes.set(xlim=(0, end), ylim=(bottom - margin, top + margin), xlabel="seconds")

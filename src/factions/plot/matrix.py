@@ -11,7 +11,7 @@ from factions.arrays import Ints
 from factions.graph import Graph
 from factions.plot.names import lettering
 from factions.plot.palette import INK, MUTED, RULE
-from factions.plot.style import SIGNED, group_colours, heading, nothing
+from factions.plot.style import SIGNED, group_colours, heading, nothing, sample
 from factions.result import Result
 
 MOST_CELLS = 200  # A side. With more nodes than this, each cell holds several.
@@ -61,12 +61,15 @@ def draw_matrix(axes: Axes, result: Result, graph: Graph) -> None:
 
 
 def _order(result: Result, graph: Graph) -> Ints:
-    """By group, side and falling degree. Nodes in no group come last, unless they would swamp."""
+    """By group and side. Nodes in no group come last: only the best connected, if many."""
     labels = result.labels
     order = np.lexsort((-graph.strengths, -_sides(result), labels, labels < 0))
     members = np.count_nonzero(labels >= 0)
     if members and len(order) > MOST_CELLS:
-        return order[: members + max(members // 2, 20)]
+        order = order[: members + max(members // 2, 20)]
+    if len(order) > 3 * MOST_CELLS:  # By degree, each large block would fade into one corner.
+        order = order[sample(len(order), len(order))]
+        order = order[np.lexsort((-_sides(result)[order], labels[order], labels[order] < 0))]
     return order
 
 
@@ -99,7 +102,7 @@ def _mark_groups(axes: Axes, labels: Ints) -> None:
     axes.barh(starts, width, ends - starts, -width - gap, align="edge", color=colours)
     axes.bar(starts, width, ends - starts, n + gap, align="edge", color=colours)
     for lines in (axes.hlines, axes.vlines):
-        lines(starts[(starts > 0) & (ends - starts > n / 100)], 0, n, INK, linewidth=0.5, alpha=0.6)
+        lines(starts[(starts > 0) & (ends - starts > n / 100)], 0, n, INK, linewidth=0.5, alpha=0.4)
         lines([0, n], 0, n, RULE, linewidth=0.8, clip_on=False)
     wide = ends - starts > n / 25
     noun = "group " if (ends - starts)[wide].min(initial=n) > n / 7 else ""

@@ -19,7 +19,7 @@ def lettering(names: list[Any], positions: list[int]) -> tuple[list[str], dict[s
     for family in ["DejaVu Sans", *installed]:
         if not missing:
             break
-        font = font_manager.get_font(font_manager.findfont(FontProperties([family])))
+        font = font_manager.get_font(font_manager.findfont(FontProperties(family=[family])))
         if found := {letter for letter in missing if font.get_char_index(ord(letter))}:
             families.append(family)
             missing -= found

@@ -49,7 +49,9 @@ def draw_network(axes: Axes, result: Any, graph: Graph) -> None:
     for marker, which in (("o", sides >= 0), ("D", sides < 0)):
         colours = group_colours(labels[which])
         area = size if marker == "o" else 0.7 * size
-        axes.scatter(*points[which].T, area, colours, marker, ec="white", linewidths=0.6, zorder=3)
+        axes.scatter(
+            *points[which].T, area, colours, marker=marker, ec="white", linewidths=0.6, zorder=3
+        )
     if (sides < 0).any():
         keys.append(marker_key("opposite side", MUTED, "D"))
     if len(chosen) <= MOST_NAMED:

@@ -33,6 +33,8 @@ def block_model(
     degree: float = 3,
     tau: float = 1.5,
     disassortative: bool = False,
+    a: float | None = None,
+    b: float | None = None,
     sizes: Sequence[float] | None = None,
     mean_degrees: Any = None,
     pareto: float | None = None,
@@ -50,6 +52,8 @@ def block_model(
 
     Args:
         disassortative: edges run mostly between the groups.
+        a, b: join pairs with probability a/n inside a group and b/n between two, in place of
+            `degree`, `tau` and `disassortative`.
         sizes: the groups' relative sizes, in place of `k`. All keep the same mean degree.
         mean_degrees: M itself, in place of `k`, `degree`, `tau` and `disassortative`.
         pareto: give each node a propensity t of mean 1, with a Pareto tail of this index, and
@@ -67,6 +71,8 @@ def block_model(
         degree=degree,
         tau=tau,
         disassortative=disassortative,
+        a=a,
+        b=b,
         sizes=sizes,
         mean_degrees=mean_degrees,
         pareto=pareto,

@@ -29,6 +29,11 @@ class Model:
     def k(self) -> int:
         return len(self.shares)
 
+    def by_weight(self) -> Floats:
+        """[w, r, s] is the part of `mean_degrees[r, s]` that has the w-th weight."""
+        laws = np.where(np.eye(self.k), self.inside[:, None, None], self.between[:, None, None])
+        return laws * self.mean_degrees
+
 
 def describe(
     k: int = 2,
@@ -36,6 +41,8 @@ def describe(
     degree: float = 3,
     tau: float = 1.5,
     disassortative: bool = False,
+    a: float | None = None,
+    b: float | None = None,
     sizes: Sequence[float] | None = None,
     mean_degrees: Any = None,
     pareto: float | None = None,
@@ -54,7 +61,12 @@ def describe(
         shares /= shares.sum()
     if k not in (2, len(shares)):
         raise InputError(f"k is {k!r} but {len(shares)} groups are described; leave k out")
-    if matrix is None:
+    if a is not None or b is not None:
+        if matrix is not None:
+            raise InputError("a and b, and mean_degrees, both place the edges; give one of them")
+        inside, between = real_number("a", a, 0, 2**31), real_number("b", b, 0, 2**31)
+        matrix = np.where(np.eye(len(shares)), inside, between) * shares
+    elif matrix is None:
         matrix = _planted_partition(shares, degree, tau, disassortative)
     else:
         _check_consistent(shares, matrix)

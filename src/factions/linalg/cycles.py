@@ -12,11 +12,12 @@ from factions.arrays import Floats, Ints
 from factions.graph import Graph
 from factions.graph.build import from_edges
 from factions.runtime.jit import kernel
-from factions.runtime.lanes import prefetch
+from factions.runtime.lanes import filled, lanes, load, prefetch, store
 from factions.runtime.run import Run
 from factions.runtime.spans import Span
 
 ROOTS_PER_CALL = 1 << 14
+COPY_WIDTH = lanes(8)
 UNSEEN, NEAR, ON_A_CYCLE, ON_THE_PATH = range(4)
 
 
@@ -40,6 +41,8 @@ class _Ball(NamedTuple):
     spoke: Floats  #: per node, the weight of its edge to the root
     queue: Ints
     parent: Ints  #: beside `queue`
+    ends: Ints  #: of the edges that leave one level
+    origins: Ints  #: beside `ends`, places in `queue`
 
 
 class _Found(NamedTuple):
@@ -58,7 +61,7 @@ class CycleSearch:
         u, v, weights = graph.edges()
         ranked = from_edges(graph.n_nodes, self._rank[u], self._rank[v], weights)
         weights = np.empty(0) if ranked.stored_weights is None else ranked.stored_weights
-        self._arrays = (ranked.indptr, ranked.indices, weights)
+        self._arrays = (ranked.indptr, np.pad(ranked.indices, (0, len(COPY_WIDTH))), weights)
 
     def up_to(self, length: int, budget: Budget, run: Run) -> Cycles | None:
         """The cycles of at most `length` edges, or None if they cost more than `budget`.
@@ -75,7 +78,10 @@ class CycleSearch:
 
         def search(roots: Ints, found: _Found, limit: Budget) -> int:
             ball = _Ball(
-                np.zeros(n, np.int8), np.empty(n, np.int8), np.empty(n), *np.empty((2, n), np.int32)
+                *np.zeros((2, n), np.int8),
+                np.empty(n),
+                *np.empty((2, n), np.int32),
+                *np.empty((2, len(self._arrays[1])), np.int32),
             )
             path = (*np.empty((2, length), np.int64), np.empty(length))
             limits = (float(limit.steps), float(limit.entries))
@@ -125,10 +131,12 @@ def _search(
     fruitful: Ints,
 ) -> int:
     """Follow the paths from each root that can still return to it. Returns the steps taken."""
-    state, depth, spoke, queue, _ = ball
+    state, depth, spoke, queue = ball.state, ball.depth, ball.spoke, ball.queue
     cursor, nodes, longest = found
     length, steps, kept = len(path), 0, 0
     for root in roots:
+        if indptr[root + 1] - indptr[root] < 2 or indices[indptr[root] + 1] > root:
+            continue  # A cycle needs two neighbours below the root.
         size, looked_at = _grow(root, length, indptr, indices, ball)
         steps += looked_at
         top = 0 if state[root] == ON_A_CYCLE else -1
@@ -167,7 +175,7 @@ def _search(
                 top += 1
                 state[other], next_entry[top] = ON_THE_PATH, indptr[other]
         for place in range(size):
-            state[queue[place]] = UNSEEN
+            state[np.uint32(queue[place])] = UNSEEN
     return steps
 
 
@@ -177,28 +185,40 @@ def _grow(root: int, length: int, indptr: Ints, indices: Ints, ball: _Ball) -> t
 
     Every short cycle through the root lies on those. Returns the ball's size and the steps taken.
     """
-    state, depth, _, queue, parent = ball
+    state, depth, _, queue, parent, ends, origins = ball
     queue[0], parent[0], state[root], depth[root] = root, root, NEAR, 0
-    head, size, steps, met = 0, 1, 0, False
-    while head < size and 2 * depth[queue[head]] < length:
-        node = queue[head]
-        prefetch(indices, indptr[queue[min(head + 2, size - 1)]])
-        farther = depth[node] + 1
-        for entry in range(indptr[node], indptr[node + 1]):
-            other = indices[entry]
-            if other >= root:
-                break
-            steps += 1
-            if state[other] == UNSEEN:
-                if 2 * farther <= length:
-                    queue[size], parent[size] = other, node
-                    state[other], depth[other] = NEAR, farther
-                    size += 1
-                    prefetch(indptr, other)
-            elif other != parent[head]:
-                state[node] = state[other] = ON_A_CYCLE
-                met = True
-        head += 1
+    head, size, steps = 0, 1, 0
+    for level in range(1, (length + 1) // 2 + 1):
+        start, head = head, size
+        for place in range(start, head):
+            prefetch(indices, indptr[queue[place]])
+        # A loop per short row would mispredict its end every time, so the rows are first copied
+        # end to end, a fixed number of entries at once, and then sifted without a branch.
+        count = 0
+        for place in range(np.uint64(start), np.uint64(head)):
+            node = np.uint32(queue[place])
+            entry, stop = indptr[node], indptr[node + np.uint32(1)]
+            store(ends, count, load(indices, entry, COPY_WIDTH))
+            store(origins, count, filled(origins, place, COPY_WIDTH))
+            for offset in range(len(COPY_WIDTH), stop - entry):
+                ends[count + offset], origins[count + offset] = indices[entry + offset], place
+            count += stop - entry
+        steps += count
+        onward = 0
+        for edge in range(np.uint64(count)):
+            other, place = ends[edge], np.uint32(origins[edge])
+            ends[np.uint64(onward)], origins[np.uint64(onward)] = other, place
+            onward += (other < root) & (other != parent[place])
+        for edge in range(np.uint64(onward)):
+            other, node = np.uint32(ends[edge]), queue[np.uint32(origins[edge])]
+            if state[other] != UNSEEN:
+                state[node] = state[other] = state[root] = ON_A_CYCLE
+            elif 2 * level <= length:
+                queue[np.uint64(size)], parent[np.uint64(size)], state[other] = other, node, NEAR
+                size += 1
+    met = state[root] == ON_A_CYCLE
+    for place in range(1, size if met else 0):
+        depth[queue[place]] = depth[parent[place]] + 1
     for place in range(size - 1 if met else 0, 0, -1):
         if state[queue[place]] == ON_A_CYCLE:
             state[parent[place]] = ON_A_CYCLE

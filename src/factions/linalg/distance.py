@@ -31,9 +31,10 @@ class Distance(Operator):
     Where most walks are the only shortest path between their ends, it is applied as the
     non-backtracking walks less a stored difference. Otherwise it is stored whole.
 
-    With no `length`, it takes the longest that is cheap, up to the first at which the mean node's
-    walks could reach a twentieth of the graph: beyond that the spheres run out of nodes. A length
-    past the limits on time or memory raises InputError, which names one that works.
+    With no `length`, it takes the longest that is cheap and gives the mean node fewer than
+    2 n^(2/3) walks. Beyond that the spheres run short of nodes, which bends the spectrum more than
+    faint groups do. A length past the limits on time or memory raises InputError, which names one
+    that works.
     """
 
     length: int
@@ -42,7 +43,8 @@ class Distance(Operator):
         self.size = graph.n_nodes
         counts = WalkCounts(graph, run)
         if length is None:
-            length = _longest(graph, counts, counts.length_to_reach(self.size / 20), CHEAP)
+            useful = counts.length_to_reach(2 * self.size ** (2 / 3)) - 1
+            length = _longest(graph, counts, useful, CHEAP)
         self.length = whole_number("length", length, 1, LONGEST)
         check_range(graph, self.length)
         self._walks, self._stored = Walks(graph), None

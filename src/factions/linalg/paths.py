@@ -20,6 +20,7 @@ from factions.runtime.spans import even_spans
 LISTED_NODES = 256
 MOST_ENTRIES = 30_000_000  # About 0.5 GB.
 LISTING_DISCOUNT = 8  # Listing runs in cache, so its steps are this much cheaper.
+LONGEST_SUGGESTED = 10  # A refusal tries out the length that it names, which must be quick.
 COLUMNS_AT_ONCE = 16
 
 
@@ -43,7 +44,8 @@ class SelfAvoiding(Operator):
             self.length = whole_number("length", length, 1, LONGEST)
             route = planner.route(self.length, planner.limit)
             if route is None:
-                works = planner.longest_cheap(min(self.length - 1, planner.useful_length + 1))[0]
+                start = min(self.length - 1, planner.useful_length + 1, LONGEST_SUGGESTED)
+                works = planner.longest_cheap(start)[0]
                 raise InputError(
                     f"length {self.length} is too long for this graph, which has too many short "
                     f"cycles to count such paths exactly; use length {works}"
@@ -114,8 +116,8 @@ class _Planner:
         one more. It does not hold for a forest, which joins each pair of nodes at most once."""
         n = self.graph.n_nodes
         return any(
-            self.counts.total(size) > max(n * n, 4 * budget.entries * n / size)
-            for size in range(3, length + 1)
+            self.counts.total(size) > max(n * n, 2 * budget.entries * n / size)
+            for size in range(4, length + 1)
         )
 
     def _keeps_digits(self, lassos: Lassos, length: int) -> bool:

@@ -26,10 +26,12 @@ def test_threads_give_the_same_diagram():
         np.testing.assert_equal(diagram(executor).overlaps, diagram().overlaps)
 
 
-def test_dask_gives_the_same_diagram():
+def test_dask_gives_the_same_diagram(monkeypatch):
     distributed = pytest.importorskip("distributed")
-    local = {"n_workers": 1, "processes": False, "host": "127.0.0.1", "dashboard_address": None}
-    with distributed.Client(protocol="inproc://", **local) as client:
+    # Dask learns its own address by opening a socket towards a public host. Stay on loopback.
+    monkeypatch.setattr("distributed.utils._get_ip", lambda *_, **__: "127.0.0.1")
+    local = {"protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.Client(n_workers=1, processes=False, **local) as client:
         np.testing.assert_equal(diagram(client.get_executor()).overlaps, diagram().overlaps)
 
 

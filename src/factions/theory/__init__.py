@@ -1,7 +1,7 @@
 """What theory predicts for block models, and checks of it on real graphs.
 
 The source is Massoulié, "Community detection thresholds and the weak Ramanujan property". Calls
-that take `**model` accept the keywords of `factions.generate.block_model`, except `n` and `cliques`.
+with `**model` take all keywords of `factions.generate.block_model`, but `n` and `cliques`.
 """
 
 from factions.theory.expansion import Expansion, moment_bound, path_expansion

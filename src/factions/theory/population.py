@@ -83,7 +83,7 @@ class _Population:
         return np.minimum(drawn, MOST_CHILDREN / max(self.degrees.max(), 1))
 
     def _draw_children(self, propensities: Floats) -> tuple[Ints, Ints]:
-        """Each edge's parent, and its child plus the population's size times its weight's number."""
+        """Each edge's parent, and its child and weight as `weight * size + child`."""
         size, k, starts = len(self.groups), self.model.k, np.cumsum(self.sizes) - self.sizes
         counts = self.rng.poisson(propensities * self.degrees[self.groups])
         kinds = [

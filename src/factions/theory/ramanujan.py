@@ -56,7 +56,7 @@ def weak_ramanujan(
     (length + 1) * sqrt(rho), which a regular Ramanujan graph meets. With signs or weights, which
     are first scaled to a mean square of 1, rho belongs to the paths of the squared weights.
 
-    A graph that fails has more than k groups, or hubs, cliques or geometry that a block model lacks.
+    A graph that fails has more than k groups, or hubs, cliques or geometry besides.
     """
     graph = as_graph(graph)
     if group_count(k, graph.n_nodes) >= graph.n_nodes or not graph.n_edges:

@@ -55,12 +55,7 @@ def compose(result: Result, graph: Any, kind: str | None) -> Figure:
         raise InputError(f"plot needs a result of a factions call, not {type(result).__name__}")
     if graph is not None:
         graph = _matching(as_graph(graph), result)
-    if kind is None:
-        kinds = DEFAULTS.get(result.kind, ["sizes"]) + (
-            [] if graph is None else [graph_kind(graph)]
-        )
-    else:
-        kinds = [_drawable(kind, result, graph)]
+    kinds = _suitable(result, graph) if kind is None else [_drawable(kind, result, graph)]
     width, height = PANEL_INCHES
     figure = NotebookFigure((width * len(kinds), height), 120, facecolor="white")
     figure.set_layout_engine("constrained", w_pad=0.12, h_pad=0.1)
@@ -71,6 +66,13 @@ def compose(result: Result, graph: Any, kind: str | None) -> Figure:
         else:
             OF_RESULT[name][0](axes, result)
     return figure
+
+
+def _suitable(result: Result, graph: Graph | None) -> list[str]:
+    kinds = DEFAULTS.get(result.kind, ["sizes"])
+    if result.kind == "communities" and len(result.sizes) < 2:
+        kinds = ["spectrum"]
+    return kinds if graph is None else [*kinds, graph_kind(graph)]
 
 
 def _matching(graph: Graph, result: Result) -> Graph:

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from factions.arrays import Bools, Floats
-from factions.plot.palette import INK, MUTED, NEGATIVE, NEUTRAL, POSITIVE
+from factions.plot.palette import INK, MUTED, NEGATIVE, NEUTRAL, POSITIVE, RULE
 from factions.plot.style import (
     LEGEND_GROUPS,
     THOUSANDS,
@@ -35,6 +35,7 @@ def draw_spectrum(axes: Axes, result: Any) -> None:
     draw = _against_bulk if result.kind == "communities" else _laplacian_end
     values, kinds = draw(axes, result)
     ranks = np.arange(1, len(values) + 1)
+    axes.vlines(ranks, 0, values, RULE, linewidth=1.2)
     size = 50 if len(values) < 30 else 14
     for chosen, name, face in kinds:
         if chosen.any():
@@ -44,6 +45,7 @@ def draw_spectrum(axes: Axes, result: Any) -> None:
             )
     axes.set(xlabel="rank", ylabel="eigenvalue", xlim=(0.4, len(values) + 0.6))
     count_ticks(axes.xaxis)
+    axes.yaxis.set_major_formatter("{x:,.6g}")
     return legend(axes)
 
 

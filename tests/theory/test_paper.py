@@ -11,6 +11,7 @@ import factions as fx
 from factions import theory
 
 N, ALPHA, TAU, LENGTH = 30_000, 3, 2, 7
+DEPTH = 5  # The local lemmas need neighbourhoods far smaller than the graph.
 BETA = math.sqrt(TAU * ALPHA)
 
 
@@ -32,7 +33,7 @@ def planted():
 def spheres(planted):
     """S_t, D_t and the count of cycles around each of the first nodes."""
     graph, spins = planted
-    return np.array([theory.growth(graph, node, LENGTH, spins) for node in range(600)]).swapaxes(
+    return np.array([theory.growth(graph, node, DEPTH, spins) for node in range(600)]).swapaxes(
         0, 1
     )
 
@@ -53,11 +54,11 @@ def test_growth_equals_networkx():
 
 
 def test_spheres_grow_almost_deterministically(spheres):
-    t, (sizes, imbalances, _) = np.arange(LENGTH + 1), spheres
+    t, (sizes, imbalances, _) = np.arange(DEPTH + 1), spheres
     slack = math.log(N) + np.sqrt(math.log(N) * ALPHA**t)
     for values, rate in ((sizes, ALPHA), (imbalances, BETA)):
         assert (abs(values) <= math.log(N) * rate**t).all()
-        assert (abs(values - values[:, -1:] * float(rate) ** (t - LENGTH)) <= 3 * slack).all()
+        assert (abs(values - values[:, -1:] * float(rate) ** (t - DEPTH)) <= 3 * slack).all()
 
 
 def test_neighbourhoods_are_independent_poisson_trees(planted, spheres):

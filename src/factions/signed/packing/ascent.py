@@ -24,6 +24,7 @@ SLOW = 0.1
 #: At the most care, a few rounds in a row that each close less than this share end the ascent.
 STALLED = 0.02
 MOST_CARE, PATIENCE = 6, 3
+SAMPLING_CARE = 2
 PASSES = 20
 RATE = 0.5
 
@@ -65,6 +66,11 @@ class Ascent:
     def find(self, limit: float, lengths: Floats, labels: Ints, care: int) -> Conflicts:
         """Conflicts of either kind that are shorter than `limit`."""
         demands, rng, run = self.cycles.demands(labels), self._rng, self._run
+        if care < SAMPLING_CARE:
+            # Enemies that are already apart are many, alike and slow to search: try a sample.
+            chance = 2.0 ** (care - SAMPLING_CARE)
+            wrong = self.cycles.disagreeing(labels)[demands]
+            demands = demands[wrong | (rng.random(len(demands)) < chance)]
         cycles = self.cycles.shorter_than(limit, lengths, demands, care, rng, run)
         cliques = self._cliques and self._cliques.shorter_than(limit, lengths, rng, run)
         return joined([cycles, cliques or no_conflicts()])

@@ -4,6 +4,8 @@ With two camps these are the cycles with an odd number of negative edges; with m
 exactly one.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from factions.arrays import Bools, Floats, Ints
@@ -19,7 +21,7 @@ MOST_EFFORT, LEAST_EFFORT = 32_000, 4000
 #: The entries that a first pass over all demands may read between them.
 FIRST_PASS_EFFORT = 20_000_000
 #: Greedy packing takes cycles of these lengths in turn.
-GREEDY_LENGTHS = (3, 4, 6, 12, 10**6)
+GREEDY_LENGTHS = (3, 4, 6, 10**6)
 
 
 class CycleFinder:
@@ -37,10 +39,7 @@ class CycleFinder:
         targets, edge_of = np.empty((2, indptr[-1]), np.uint32)
         self._cover = Cover(indptr, targets, edge_of, self.u, self.v, self.negative)
         _fill_rows(self._cover, usable, indptr.copy())
-        if not two_camps:
-            # A negative edge between parts that no positive path joins is in no conflict.
-            part = network.pieces(network.weights > 0)
-            self._closing = np.flatnonzero(self.negative & (part[self.u] == part[self.v]))
+        self._roots = np.where(self._degrees[self.u] < self._degrees[self.v], self.v, self.u)
         self._idle: list[Scratch] = []
 
     def disagreeing(self, labels: Ints) -> Bools:
@@ -54,19 +53,37 @@ class CycleFinder:
         return paths.pieces(edges[edge_of])
 
     def demands(self, labels: Ints) -> Ints:
-        """Edges that meet every conflicted cycle, few if the split is good."""
-        return np.flatnonzero(self.disagreeing(labels)) if self.two_camps else self._closing
+        """Edges that meet every conflicted cycle, few if the split is good.
+
+        They come by root, sparse corners first.
+        """
+        if not self.two_camps:
+            return self._closing
+        return self._by_root(np.flatnonzero(self.disagreeing(labels)))
+
+    @cached_property
+    def _closing(self) -> Ints:
+        return self._by_root(self._joined(np.flatnonzero(self.negative), ~self.negative))
+
+    def _by_root(self, demands: Ints) -> Ints:
+        roots = self._roots[demands]
+        return demands[np.argsort(self._degrees[roots] * self.n_nodes + roots, kind="stable")]
+
+    def _joined(self, demands: Ints, usable: Bools) -> Ints:
+        """The demands with a path of usable edges between their ends."""
+        part = self.camps_joined_by(usable)
+        return demands[part[self.u[demands]] == part[self.v[demands]]]
 
     def pack_greedily(self, labels: Ints, rng: np.random.Generator, run: Run) -> Conflicts:
-        """Pack cycles that hold one demand each, shortest first and sparse corners first."""
+        """Pack cycles that hold one demand each, shortest first."""
         demands = self.demands(labels)
         effort = _effort(demands, 0)
-        choice = np.minimum(self._degrees[self.u[demands]], self._degrees[self.v[demands]])
-        demands = demands[np.argsort(choice, kind="stable")]
         spare, lengths = self.capacities.copy(), np.ones(len(self.u))
         parts = []
         for longest in GREEDY_LENGTHS:
             demands = demands[spare[demands] > 0]
+            if longest > 4 and len(demands) and not run.expired:
+                demands = self._joined(demands, lengths == 1)
             # Two demands together are over the limit, so each cycle holds just one.
             lengths[demands], limit = longest, 2 * longest - 0.5
             for batch, seed in _batches(demands, rng):
@@ -118,7 +135,17 @@ class CycleFinder:
             np.zeros(most),
         )
         count = find_cycles(
-            self._cover, space, demands, lengths, spare, limit, hop, effort, seed, *found
+            self._cover,
+            space,
+            demands,
+            self._roots,
+            lengths,
+            spare,
+            limit,
+            hop,
+            effort,
+            seed,
+            *found,
         )
         self._idle.append(space)
         return found.take(np.arange(count))

@@ -1,6 +1,8 @@
 """Short conflicted cycles through a given edge, by Dijkstra's search from both of its ends.
 
-The search walks the double cover: state 2 * node + parity counts negative edges so far.
+The search walks the double cover: state 2 * node + parity counts negative edges so far. It is
+rooted at the busier end. Edges with the same root come in a row, so a hub's neighbours are marked
+once for all of them and most searches read little but the quieter end's row.
 """
 
 from typing import NamedTuple
@@ -11,6 +13,9 @@ from factions.arrays import Bools, Floats, Ints
 from factions.runtime.jit import kernel
 from factions.signed.packing.heap import drop_top, push
 from factions.signed.search.moves import next_random
+
+#: The column of `Scratch` for single edges from the root.
+BESIDE = 2
 
 
 class Cover(NamedTuple):
@@ -25,10 +30,10 @@ class Cover(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """Working space for one search at a time. Row 0 or column 0 is the search from `u`."""
+    """Working space for one search at a time. End 0 is the root, and end 1 the other."""
 
-    distance: Floats  #: states x 2; infinite between searches
-    via: Ints  #: states x 2; the edge by which a state was reached
+    distance: Floats  #: states x 3; infinite between searches
+    via: Ints  #: states x 3; the edge by which a state was reached
     keys: Floats  #: 2 x room; a binary heap for each end
     states: Ints  #: 2 x room; the state beside each key
     touched: Ints  #: 2 x room
@@ -39,8 +44,8 @@ class Scratch(NamedTuple):
 def scratch(n_nodes: int, room: int) -> Scratch:
     """Space for searches that reach up to `room` states from each end."""
     return Scratch(
-        np.full((2 * n_nodes, 2), np.inf),
-        np.empty((2 * n_nodes, 2), np.int32),
+        np.full((2 * n_nodes, 3), np.inf),
+        np.empty((2 * n_nodes, 3), np.int32),
         np.empty((2, room)),
         np.empty((2, room), np.int64),
         np.empty(2 * room, np.int64),
@@ -54,6 +59,7 @@ def find_cycles(
     cover: Cover,
     space: Scratch,
     demands: Ints,
+    roots: Ints,
     lengths: Floats,
     spare: Floats,
     limit: float,
@@ -70,12 +76,16 @@ def find_cycles(
     capacities are given, each cycle takes all it can, edges that run out become infinitely long,
     and a demand is served until it runs out too.
     """
-    count = 0
-    for demand in demands:
+    count, root, nearest = 0, np.int64(roots[demands[0]]), np.inf
+    for index, demand in enumerate(demands):
+        if index == 0 or roots[demand] != root:
+            _unmark(cover, space, root)
+            root = roots[demand]
+            nearest = _mark(cover, space, root, lengths)
         while lengths[demand] < limit and count < len(amounts):
             seed, _ = next_random(seed)
             rest = limit - lengths[demand]
-            meeting = _meet(cover, space, lengths, demand, rest, hop, effort, seed)
+            meeting = _meet(cover, space, lengths, demand, root, nearest, rest, hop, effort, seed)
             if meeting < 0:
                 break
             first, last = _trace(cover, space, demand, meeting)
@@ -93,10 +103,32 @@ def find_cycles(
                 amount = min(amount, spare[space.walk[place]])
             amounts[count - 1] = amount
             for place in range(first, last):
-                spare[space.walk[place]] -= amount
-                if spare[space.walk[place]] <= 0:
-                    lengths[space.walk[place]] = np.inf
+                edge = space.walk[place]
+                spare[edge] -= amount
+                if spare[edge] <= 0:
+                    lengths[edge] = np.inf
+                    if root == cover.u[edge] or root == cover.v[edge]:
+                        beside = cover.u[edge] ^ cover.v[edge] ^ root
+                        space.distance[2 * beside + cover.negative[edge], BESIDE] = np.inf
+    _unmark(cover, space, root)
     return count
+
+
+@kernel
+def _mark(cover: Cover, space: Scratch, root: int, lengths: Floats) -> float:
+    """Note the edge to each neighbour of `root`, and return the least of their lengths."""
+    nearest = np.inf
+    for entry in range(cover.indptr[root], cover.indptr[root + 1]):
+        state, edge = cover.targets[entry], cover.edge_of[entry]
+        space.distance[state, BESIDE], space.via[state, BESIDE] = lengths[edge], edge
+        nearest = min(nearest, lengths[edge])
+    return nearest
+
+
+@kernel
+def _unmark(cover: Cover, space: Scratch, root: int) -> None:
+    for entry in range(cover.indptr[root], cover.indptr[root + 1]):
+        space.distance[cover.targets[entry], BESIDE] = np.inf
 
 
 @kernel
@@ -105,6 +137,8 @@ def _meet(
     space: Scratch,
     lengths: Floats,
     demand: int,
+    root: int,
+    nearest: float,
     limit: float,
     hop: float,
     effort: int,
@@ -115,8 +149,8 @@ def _meet(
     indptr, targets, edge_of = cover.indptr, cover.targets, cover.edge_of
     distance, via, keys, states, touched = space[:5]
     room, widest = keys.shape[1], effort // 4
-    touched[0] = 2 * cover.u[demand]
-    touched[1] = 2 * cover.v[demand] + 1 - cover.negative[demand]
+    touched[0] = 2 * root
+    touched[1] = 2 * (cover.u[demand] ^ cover.v[demand] ^ root) + 1 - cover.negative[demand]
     for end in range(2):
         distance[touched[end], end], via[touched[end], end] = 0.0, -1
         keys[end, 0], states[end, 0] = 0.0, touched[end]
@@ -124,7 +158,8 @@ def _meet(
     work_u = work_v = 0
     reached, best, meeting = 2, limit, -1
     while size_u and size_v and work_u + work_v < effort:
-        floor = keys[0, 0] + keys[1, 0] + hop
+        ahead_u, ahead_v = max(keys[0, 0], nearest), keys[1, 0]
+        floor = ahead_u + ahead_v + hop
         if floor + 0.5 * (limit - best) >= best:
             break
         next_u = work_u + min(indptr[(states[0, 0] >> 1) + 1] - indptr[states[0, 0] >> 1], widest)
@@ -144,13 +179,16 @@ def _meet(
                 other = targets[entry] ^ (state & 1)
                 if length >= best or length >= distance[other, end]:
                     continue
-                total = length + distance[other, 1 - end]
-                useful = length + keys[1 - end, 0] + hop < best
-                if not (useful or total < best):
-                    continue
                 if size == room or reached == len(touched):
                     work_u = effort
                     break
+                total = length + distance[other, 1 - end]
+                if end and length + distance[other, BESIDE] < min(total, best):
+                    total, via[other, 0] = length + distance[other, BESIDE], via[other, BESIDE]
+                    distance[other, 0] = distance[other, BESIDE]
+                useful = length + (ahead_u if end else ahead_v) + hop < best
+                if not (useful or total < best):
+                    continue
                 distance[other, end], via[other, end] = length, edge_of[entry]
                 touched[reached] = other
                 reached += 1

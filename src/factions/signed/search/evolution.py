@@ -12,12 +12,12 @@ from factions.signed.search.multilevel import first_split, move_clusters
 from factions.signed.search.network import Camps, Network
 from factions.signed.search.reductions import reduce
 
-TRIALS_PER_STEP = 2
-#: Trials start short and lengthen with each step, up to a number of sweeps and of entries read.
-FIRST_SWEEPS, GROWTH, MOST_SWEEPS, MOST_ENTRIES = 12, 1.3, 1000, 200_000_000
+RIVAL_STEPS = 4
+#: Trials vary in length. The longest allowed grows with each step, up to so many sweeps or entries.
+FEWEST_SWEEPS, GROWTH, MOST_SWEEPS, MOST_ENTRIES = 12, 1.3, 1000, 200_000_000
 #: The search ends when its sweeps since the last gain pass those before it, and this many for
 #: each node, or on a large network this many visits to nodes.
-IDLE_SWEEPS_PER_NODE, IDLE_VISITS = 30, 60_000_000
+IDLE_SWEEPS_PER_NODE, IDLE_VISITS = 60, 60_000_000
 #: Below this many edges, handing work to a thread takes longer than doing it.
 THREADED_EDGES = 5000
 #: With `min_size`, undersized camps start out pooled into this many camps at most.
@@ -34,15 +34,16 @@ class Search:
         self._run = run
         self._reduced = reduce(network, camps, run)
         self._network, self._camps = self._reduced.network, camps
-        self._labels = first_split(self._network, camps, run.rng(0), run)
+        labels = first_split(self._network, camps, run.rng(0), run)
         if camps.min_size > 1:
-            self._pool_small_camps()
-        self._cost = self._network.cost(self._labels)
+            labels, self._camps = _pool_small_camps(labels, camps)
+        self._best = self._rival = labels
+        self._cost = self._network.cost(labels)
         self._steps = self._sweeps = self._sweeps_at_gain = 0
 
     @property
     def labels(self) -> Ints:
-        return self._reduced.lift(self._labels)
+        return self._reduced.lift(self._best)
 
     @property
     def gaining(self) -> bool:
@@ -51,45 +52,65 @@ class Search:
         return self._cost > 0 and self._sweeps - self._sweeps_at_gain < patience
 
     def step(self) -> None:
+        """Reheat the best split, and a rival that starts afresh every few steps.
+
+        The rival gets time to settle before it is dropped, so it can win from another basin.
+        """
+        rng, age = self._run.rng(0, self._steps), self._steps % RIVAL_STEPS
         longest = min(max(MOST_ENTRIES // (2 * self._network.n_edges + 1), 30), MOST_SWEEPS)
-        sweeps = int(min(FIRST_SWEEPS * GROWTH ** min(self._steps, 100), longest))
-        streams = [self._run.rng(0, self._steps, trial) for trial in range(TRIALS_PER_STEP)]
+        longest = min(FEWEST_SWEEPS * GROWTH ** min(self._steps, 100), longest)
+        sweeps = int(FEWEST_SWEEPS * (longest / FEWEST_SWEEPS) ** rng.random() ** 2)
+        melts = age == 0 and self._steps > 0
+        heats = rng.uniform(0, 0.6, 2) * min(self._steps / 3, 1)
+        heats[1] = rng.uniform(0.7, 1) if melts else heats[1]
+        work = zip((self._best, self._rival), heats, rng.spawn(2), strict=True)
         spread = self._run.map if self._network.n_edges > THREADED_EDGES else map
-        trials = list(spread(lambda rng: self._trial(sweeps, rng), streams))
+        own, other = spread(lambda job: self._trial(*job, sweeps), work)
         self._steps += 1
-        self._sweeps += sweeps * TRIALS_PER_STEP
-        for trial in trials:
-            self._adopt(trial)
+        self._sweeps += 2 * (sweeps + FEWEST_SWEEPS)
+        self._rival = other if melts else self._better(self._rival, other)
+        self._adopt(own)
+        self._adopt(self._rival)
 
     def offer(self, labels: Ints) -> None:
         """Take whatever is better in a split of the whole network that was found elsewhere."""
         self._adopt(self._reduced.project(labels))
 
-    def _trial(self, sweeps: int, rng: np.random.Generator) -> Ints:
-        if self._run.expired:
-            return self._labels
+    def _trial(self, labels: Ints, heat: float, rng: np.random.Generator, sweeps: int) -> Ints:
+        """Anneal from a heat between 0, which shakes single nodes, and 1, which melts the split."""
+        network, camps, run = self._network, self._camps, self._run
+        if run.expired:
+            return labels
         cold, mild, hot = self._temperatures
-        start = mild * (hot / mild) ** (rng.random() * min(self._steps / 4, 1))
+        start = mild * (hot / mild) ** heat
         progress = np.linspace(0, 1, sweeps)
         temperatures = start * (cold / start) ** progress
-        # Low fines let camps form and dissolve; high ones then bring them to size.
-        fines = start * rng.uniform(0.02, 1) * 30**progress
-        network, camps, run = self._network, self._camps, self._run
-        labels = anneal(network, self._labels, camps, temperatures, rng, run, fines)
+        if camps.min_size > 1:
+            # Low fines let camps form and dissolve; high ones then bring them to size.
+            fines = start * rng.uniform(0.02, 1) * 30**progress
+            labels = anneal(network, labels, camps, temperatures, rng, run, fines)
+            return _without_small_camps(move_clusters(network, labels, camps, rng, run), camps)
+        if 2 < camps.k < network.n_nodes and rng.random() < 0.5:
+            # Let one camp too many form, then dissolve one, so that a camp can start elsewhere.
+            labels = anneal(network, labels, Camps(camps.k + 1), temperatures, rng, run)
+            dissolved = rng.integers(camps.k + 1)
+            homes = rng.integers(camps.k, size=len(labels), dtype=np.int32)
+            labels = np.where(labels == dissolved, homes, labels)
+            labels[labels == camps.k] = dissolved
+            temperatures = np.minimum(temperatures, mild)
+        labels = anneal(network, labels, camps, temperatures, rng, run)
         return move_clusters(network, labels, camps, rng, run)
 
-    def _adopt(self, labels: Ints) -> None:
+    def _better(self, labels: Ints, other: Ints) -> Ints:
         if self._camps.min_size == 1:
-            labels = graft(self._network, self._labels, labels, self._camps)
-        else:
-            sizes = np.bincount(labels)
-            labels = np.where(sizes[labels] < self._camps.min_size, sizes.argmax(), labels)
-            labels = labels.astype(np.int32)
-        cost = self._network.cost(labels)
+            return graft(self._network, labels, other, self._camps)
+        return min(other, labels, key=self._network.cost)
+
+    def _adopt(self, labels: Ints) -> None:
+        self._best = self._better(self._best, labels)
+        cost = self._network.cost(self._best)
         if cost < self._cost * (1 - 1e-12):
-            self._sweeps_at_gain = self._sweeps
-        if cost <= self._cost:
-            self._labels, self._cost = labels, cost
+            self._cost, self._sweeps_at_gain = cost, self._sweeps
 
     @cached_property
     def _temperatures(self) -> Floats:
@@ -98,20 +119,23 @@ class Search:
         sample = np.sort(np.abs(weights[:: len(weights) // 1000 + 1]))
         light, heavy = sample[len(sample) // 4], sample[3 * len(sample) // 4]
         degree = len(weights) / np.count_nonzero(np.diff(self._network.indptr))
-        return np.array([0.2 * light, 0.7 * heavy, np.sqrt(degree) * heavy])
+        return np.array([0.15 * light, 0.6 * heavy, 1.5 * np.sqrt(degree) * heavy])
 
-    def _pool_small_camps(self) -> None:
-        """Make the split meet `min_size`, and number its camps tightly with a few to spare."""
-        k, min_size = self._camps
-        sizes = np.bincount(self._labels)
-        order = np.argsort(-sizes, kind="stable")
-        large = int(np.count_nonzero(sizes >= min_size))
-        filled = np.cumsum(sizes[order[large:]])
-        pools = min(int(filled[-1]) // (2 * min_size), POOLS) if len(filled) else 0
-        camp = np.arange(len(sizes), dtype=np.int32)
-        camp[large:] = large + (filled - 1) * max(pools, 1) // filled[-1:].clip(1)
-        labels = camp[np.argsort(order)][self._labels]
-        self._camps = Camps(min(k, large + POOLS + 2), min_size)
-        self._labels, self._cost = np.zeros_like(labels), np.inf
-        self._sweeps = 0
-        self._adopt(labels)
+
+def _pool_small_camps(labels: Ints, camps: Camps) -> tuple[Ints, Camps]:
+    """A split that meets `min_size`, with its camps numbered tightly and a few numbers to spare."""
+    sizes = np.bincount(labels)
+    order = np.argsort(-sizes, kind="stable")
+    large = int(np.count_nonzero(sizes >= camps.min_size))
+    filled = np.cumsum(sizes[order[large:]])
+    total = int(filled.max(initial=1))
+    pools = min(max(total // (2 * camps.min_size), 1), POOLS)
+    camp = np.append(np.arange(large), large + np.maximum(filled - 1, 0) * pools // total)
+    labels = camp[np.argsort(order)][labels].astype(np.int32)
+    spared = Camps(min(camps.k, large + POOLS + 2), camps.min_size)
+    return _without_small_camps(labels, camps), spared
+
+
+def _without_small_camps(labels: Ints, camps: Camps) -> Ints:
+    sizes = np.bincount(labels)
+    return np.where(sizes[labels] < camps.min_size, np.int32(sizes.argmax()), labels)

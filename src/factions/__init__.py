@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from factions import generate, metrics, operators, theory
+    from factions import distributed, generate, metrics, operators, theory
     from factions.checks import verify
     from factions.community.detect import communities
     from factions.errors import InputError
@@ -40,6 +40,7 @@ __all__ = [
     "degree_of_balance",
     "desai_rao",
     "expansion",
+    "distributed",
     "from_correlation",
     "frustration",
     "generate",

@@ -10,7 +10,7 @@ from factions.community.few import BlockFitter
 from factions.community.kinds import Kinds, kinds_of
 from factions.community.many import ManyGroups
 from factions.community.messages import lane_count
-from factions.community.scan import scan, without_dense_pieces
+from factions.community.scan import scan
 from factions.errors import InputError
 from factions.graph import Graph
 from factions.runtime.run import Run
@@ -36,18 +36,22 @@ def _any_number(graph: Graph, core: Core, kinds: Kinds, run: Run, multilevel: bo
     found = scan(core, kinds, widths, run)
     if found is None:
         return Answer.one_group(graph.degrees > 0)
-    many = ManyGroups(graph, core, kinds, None, run, FEW) if found.saturated and multilevel else None
+    many = (
+        ManyGroups(graph, core, kinds, None, run, FEW) if found.saturated and multilevel else None
+    )
     if many and many.significant:
         return many.answer(**found.evidence(core, FEW))
 
-    core, found = without_dense_pieces(core, kinds, found, widths, run)
-    if found.saturated and (most := _most_groups(core, run)) > FEW:
-        found = found.widened([32, most - 1] if most > 32 else [most - 1], run)
+    fitter = BlockFitter(graph, core, kinds, found, run).trimmed(widths)
+    if fitter.scan.saturated and (most := _most_groups(core, run)) > FEW:
+        fitter = fitter._replace(scan=fitter.scan.widened(sorted({31, most - 1}), run))
     nothing = partial(Answer.one_group, graph.degrees > 0)
-    if not found.count:
-        return nothing(**found.evidence(core, 0))
-    fitter = BlockFitter(graph, core, kinds, found, run)
-    fit = fitter.from_spectrum(found.count + 1)
+    if not fitter.scan.count:
+        return nothing(**fitter.scan.evidence(fitter.core, 0))
+    fit = fitter.from_spectrum(fitter.scan.count + 1)
+    if fitter.scan.count < FEW and (clearer := fitter.without_stray_hubs(fit, widths)):
+        fitter, fit = clearer, clearer.from_spectrum(clearer.scan.count + 1)
+    found = fitter.scan
     if (fits_well := fitter.fits_well(fit)) or found.count == 1:
         fit = fitter.pruned(fit)
     else:
@@ -61,7 +65,7 @@ def _any_number(graph: Graph, core: Core, kinds: Kinds, run: Run, multilevel: bo
         if (count := int(gaps.argmax()) + 1) < found.count:
             fit = fitter.from_spectrum(count + 1)
     if fitter.surplus(fit) <= 0:
-        return nothing(**found.evidence(core, 0))
+        return nothing(**found.evidence(fitter.core, 0))
     return fitter.answer(fit, fits_well)
 
 
@@ -75,9 +79,10 @@ def _given_number(
         found = scan(core, kinds, [k - 1], run)
     if found is not None:
         whole = BlockFitter(graph, core, kinds, found, run)
-        trimmed, found = without_dense_pieces(core, kinds, found, [k - 1], run)
-        fitter = BlockFitter(graph, trimmed, kinds, found, run)
+        fitter = whole.trimmed([k - 1])
         fit = fitter.from_spectrum(k)
+        if clearer := fitter.without_stray_hubs(fit, [k - 1]):
+            fitter, fit = clearer, clearer.from_spectrum(k)
         fits_well = fitter.fits_well(fit)
         if not fits_well and multilevel:
             # Where there are more groups than were asked for, the leading vectors pick out the

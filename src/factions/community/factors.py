@@ -73,7 +73,9 @@ def _take_out_common_factor(matrix: Floats) -> Floats:
     matrix /= np.abs(matrix).max()
     sign = 1.0 if matrix.sum() >= 0 else -1.0
     strengths, loadings = sign * matrix.sum(axis=1), np.zeros(len(matrix))
-    for _ in range(50):  # The diagonal is missing, so it is filled in from the fit.
+    # A factor that moves many nodes the other way is not common: it splits them into two camps.
+    is_common = np.sum(np.minimum(strengths, 0) ** 2) <= 0.02 * np.sum(strengths**2)
+    for _ in range(50 * is_common):  # The diagonal is missing, so it is filled in from the fit.
         whole = np.maximum(strengths + loadings**2, 0)
         loadings = whole / math.sqrt(whole.sum() or 1)
     matrix -= sign * np.outer(loadings, loadings)
@@ -104,7 +106,7 @@ def _spectrum(
 ) -> tuple[Floats, Floats, int, float, float, bool]:
     """Eigenpairs across the common factor, how many stand out, the bulk's centre and half-width."""
     n = len(matrix)
-    common = unit_rows(loadings[None] + 1e-300)[0]
+    common = unit_rows(loadings[None])[0]
     matrix -= np.outer(common, common @ matrix)
     matrix -= np.outer(matrix @ common, common)
     wanted = min(max(least + 1, 12), n - 1)

@@ -1,6 +1,7 @@
 """A few groups of any pattern: a spectral start, polished by belief propagation."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,10 @@ from factions.arrays import Floats, Ints
 from factions.community.answer import Answer, structure_of
 from factions.community.core import Core
 from factions.community.kinds import Kinds
-from factions.community.misfit import fits_well
+from factions.community.misfit import fits_well, stray_hubs
 from factions.community.propagation import Fit, propagate, spread
 from factions.community.rounding import calibrated, group_scores, likeliest, softmax
-from factions.community.scan import Scan
+from factions.community.scan import Scan, scan, without_dense_pieces
 from factions.graph import Graph
 from factions.runtime.run import Run
 
@@ -33,6 +34,18 @@ class BlockFitter(NamedTuple):
     def from_labels(self, labels: Ints, k: int) -> Fit:
         rows = np.vstack([0.9 * np.eye(k) + 0.1 / k, np.full(k, 1 / k)]).astype(np.float32)
         return propagate(self.core.graph, self.kinds, rows[labels[self.core.members]], self.run)
+
+    def trimmed(self, widths: Sequence[int]) -> "BlockFitter":
+        """The same on a core without small dense pieces."""
+        core, found = without_dense_pieces(self.core, self.kinds, self.scan, widths, self.run)
+        return self._replace(core=core, scan=found)
+
+    def without_stray_hubs(self, fit: Fit, widths: Sequence[int]) -> "BlockFitter | None":
+        if (hubs := stray_hubs(self.core.graph, fit, self.run)) is None:
+            return None
+        core = self.core.without(hubs, self.run)
+        found = scan(core, self.kinds, widths, self.run)
+        return self._replace(core=core, scan=found) if found and found.count else None
 
     def pruned(self, fit: Fit) -> Fit:
         """`fit`, which has a group for every outlier, less those that the model does not bear out."""

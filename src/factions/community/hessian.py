@@ -69,7 +69,7 @@ def couple(
             np.repeat(damping, graph.degrees) * run.gather(damping)[graph.indices]
         )
         growth = walk_growth(_squared(base), run)
-    if not len(codes):
+    if not len(kinds.cuts):
         if values[0] < 0:
             base = base.with_weights(-base.weights)
         return Couplings(base, growth**-0.5) if growth > LEAST_GROWTH else None

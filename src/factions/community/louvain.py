@@ -19,7 +19,9 @@ def louvain(
     graph: Graph, mass: Floats, resolution: float, run: Run, start: Ints | None = None
 ) -> Ints:
     """Groups numbered from 0: move single nodes, do the same to the groups, and refine."""
-    labels = move_nodes(graph, mass, resolution, np.arange(graph.n_nodes) if start is None else start, run)
+    labels = move_nodes(
+        graph, mass, resolution, np.arange(graph.n_nodes) if start is None else start, run
+    )
     count = labels.max() + 1
     if count == graph.n_nodes:
         return labels

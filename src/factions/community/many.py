@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from factions.arrays import Ints
 from factions.community.answer import Answer, placed
 from factions.community.core import Core
 from factions.community.kinds import Kinds
-from factions.community.misfit import is_triangle_rich
+from factions.community.louvain import contract
 from factions.community.partition import Partitioner
 from factions.community.rounding import likeliest
 from factions.community.sampling import likeliest_groups
@@ -22,12 +23,14 @@ class ManyGroups:
     `expected` is how many groups the spectrum suggests at least.
     """
 
-    def __init__(self, graph: Graph, core: Core, kinds: Kinds, k: int | None, run: Run, expected: int = 0) -> None:
+    def __init__(
+        self, graph: Graph, core: Core, kinds: Kinds, k: int | None, run: Run, expected: int = 0
+    ) -> None:
         has_core = np.bincount(core.component[core.members], minlength=graph.n_nodes) > 0
         self._members = has_core[core.component]
         if np.count_nonzero(self._members) < (k or 1):
             self._members = graph.degrees > 0
-        self._graph, self._core = induced(graph, self._members, run), core
+        self._graph = induced(graph, self._members, run)
         self._kinds, self._asked, self._run = kinds, k, run
         search = Partitioner(self._graph, kinds, run)
         self._partition, self._resolved = search.best(expected)
@@ -35,13 +38,12 @@ class ManyGroups:
         if k is not None and k != self._partition.k:
             self._partition = search.exactly(min(k, self._graph.n_nodes), self._partition)
             self.significant |= self._partition.evidence > 0
+        self.significant &= core.n_edges > 0
         self.labels = placed(self._partition.labels, self._members, -1)
 
     def answer(self, **spectrum: Any) -> Answer:
         graph, partition, run = self._graph, self._partition, self._run
-        volumes = np.bincount(partition.labels, graph.degrees) / len(graph.indices)
-        spectrum_of_model = self._core.growth * np.r_[1, np.minimum(partition.resolution * volumes, 1)]
-        fits_well = self._resolved and not is_triangle_rich(graph, spectrum_of_model, run)
+        fits_well = self._resolved and _mixes_at_random(graph, partition.labels)
         groups, chances = likeliest_groups(
             graph, self._kinds, partition, run, explore=fits_well and self.significant
         )
@@ -59,3 +61,13 @@ class ManyGroups:
             fits_well=fits_well,
             **{"embedding": np.empty((len(self.labels), 0), np.float32), **spectrum},
         )
+
+
+def _mixes_at_random(graph: Graph, labels: Ints) -> bool:
+    """Whether the edges between groups reach about as many pairs of them as random ones would."""
+    groups = contract(graph.with_weights(None), labels)
+    ends = groups.strengths
+    sample = ends[:: 1 + len(ends) // 500]
+    rates = np.outer(sample, sample) / max(ends.sum(), 1)
+    np.fill_diagonal(rates, 0)
+    return bool(2 * groups.n_edges >= 0.75 * -np.expm1(-rates).mean() * len(ends) ** 2)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from factions.arrays import Bools, Floats, Ints
+from factions.community.core import usual_degree
 from factions.community.propagation import Fit
 from factions.graph import Graph
 from factions.runtime.jit import kernel
@@ -13,13 +14,31 @@ SAMPLE = 4_000
 
 def fits_well(graph: Graph, growth: float, fit: Fit, run: Run) -> bool:
     """`growth` is the graph's leading non-backtracking eigenvalue."""
-    spectrum = growth * np.linalg.eigvals(fit.mixing).real
-    return _overdispersion(graph, fit, run) < 1.25 and not is_triangle_rich(graph, spectrum, run)
+    triangles = np.trace(np.linalg.matrix_power(growth * fit.mixing, 3)) / 6
+    return _overdispersion(graph, fit, run) < 1.25 and _fewest_triangles(graph, run) <= 1.5 * max(
+        triangles, 1
+    )
 
 
-def is_triangle_rich(graph: Graph, spectrum: Floats, run: Run) -> bool:
-    """Whether there are clearly half as many triangles again as a block model with these
-    non-backtracking eigenvalues expects, going by a sample of paths of two edges."""
+def stray_hubs(graph: Graph, fit: Fit, run: Run) -> Bools | None:
+    """The hubs whose edges ignore the groups, if they have enough of them to blur the picture.
+
+    The model must put such a hub in some group, and then pulls all its neighbours in after it.
+    """
+    degrees = graph.degrees
+    hubs = np.flatnonzero(degrees > usual_degree(graph, run))
+    if not run.total(len(hubs)):
+        return None
+    counts, labels = _neighbours_by_group(graph, fit, hubs, run), fit.labels[hubs]
+    volumes = run.total(np.bincount(fit.labels, degrees, len(fit.shares))) + 1
+    ratios = np.log(fit.mixing[labels] / (volumes / volumes.sum()))
+    stray = np.zeros(graph.n_nodes, bool)
+    stray[hubs] = (counts * ratios).sum(axis=1) < 0
+    return stray if run.total(degrees[stray].sum()) > 0.01 * volumes.sum() else None
+
+
+def _fewest_triangles(graph: Graph, run: Run) -> float:
+    """A cautious estimate of the number of triangles, from a sample of paths of two edges."""
     rng = run.row_rng(5)
     entries = rng.integers(len(graph.indices), size=SAMPLE if len(graph.indices) else 0)
     middles = np.searchsorted(graph.indptr, entries, "right") - 1
@@ -29,21 +48,25 @@ def is_triangle_rich(graph: Graph, spectrum: Floats, run: Run) -> bool:
     first = run.gather(graph.indices[entries]) - run.first_row(graph.n_nodes)
     closed = _are_edges(graph.indptr, graph.indices, first, run.gather(graph.indices[others]))
     found, variance = run.total(weights @ closed), run.total(weights**2 @ closed)
-    return bool(found - 3 * np.sqrt(variance + found) > 1.5 * max((spectrum**3).sum() / 6, 1))
+    return float(found - 3 * np.sqrt(variance + found))
 
 
 def _overdispersion(graph: Graph, fit: Fit, run: Run) -> float:
     """How unlike each other the members of a group are in where their edges go: chi-squared per
     degree of freedom, which is about 1 at most where the model holds."""
-    labels = run.gather(fit.labels)
     nodes = np.arange(0, graph.n_nodes, 1 + graph.n_nodes // SAMPLE)
     nodes = nodes[graph.indptr[nodes + 1] - graph.indptr[nodes] >= 10]
-    counts = np.zeros((len(nodes), len(fit.shares)))
-    _count_neighbours(graph.indptr, graph.indices, labels, nodes, counts)
+    counts = _neighbours_by_group(graph, fit, nodes, run)
     expected = counts.sum(axis=1, keepdims=True) * fit.mixing[fit.labels[nodes]]
     variance = expected * (1 - fit.mixing[fit.labels[nodes]])
     observed = run.total(((counts - expected) ** 2 / (variance + 1)).sum())
     return float(observed / (run.total((variance / (variance + 1)).sum()) + 30))
+
+
+def _neighbours_by_group(graph: Graph, fit: Fit, nodes: Ints, run: Run) -> Floats:
+    counts = np.zeros((len(nodes), len(fit.shares)))
+    _count_neighbours(graph.indptr, graph.indices, run.gather(fit.labels), nodes, counts)
+    return counts
 
 
 @kernel

@@ -55,7 +55,9 @@ class Partitioner:
             rewarded = self._weighted(fine.rewards)
             search = partial(louvain, rewarded, self._degrees, fine.resolution, self._run)
             finer = self.fit(search())
-            if finer.evidence < fine.evidence:  # A weak signal is easier to keep than to find again.
+            if (
+                finer.evidence < fine.evidence
+            ):  # A weak signal is easier to keep than to find again.
                 finer = self.fit(search(fine.labels))
             elif finer.inside < coarse.inside - NESTED_SHARE * max(net, 0.5):
                 coarse = self._without_crumbs(coarse)

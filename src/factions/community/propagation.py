@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from factions.arrays import Bools, Floats, Ints
+from factions.community.core import usual_degree
 from factions.community.kinds import Kinds
 from factions.community.messages import LEAST_BELIEF, FewGroups, TwoGroups
 from factions.community.rounding import likeliest
@@ -46,7 +47,9 @@ def propagate(
     (n_nodes, k), codes = beliefs.shape, kinds.of(graph)
     n_nodes = run.total(n_nodes)
     state = (
-        TwoGroups(graph, beliefs) if k == 2 and not len(codes) else FewGroups(graph, codes, beliefs)
+        TwoGroups(graph, beliefs)
+        if k == 2 and not len(kinds.cuts)
+        else FewGroups(graph, codes, beliefs)
     )
     shares = run.total(np.einsum("ij->j", beliefs, dtype=np.float64)) / n_nodes + 1e-9
     pairs = state.sweep(np.ones((len(kinds.shares), k, k)), shares, 0, run).pairs
@@ -88,14 +91,18 @@ def spread(graph: Graph, kinds: Kinds, members: Bools, fit: Fit, run: Run) -> Fl
     model = kinds.of(graph), fit.affinity.astype(np.float32), fit.shares.astype(np.float32)
     known, offset = members.copy(), run.first_row(graph.n_nodes)
     beliefs[np.flatnonzero(members)] = fit.beliefs
-    while True:
-        everyone, settled = run.gather(beliefs), run.gather(known)
-        waiting = np.flatnonzero(~known)
-        news = _spread(graph.indptr, graph.indices, offset, waiting, *model, everyone, settled)
-        own = slice(offset, offset + graph.n_nodes)
-        beliefs, known = everyone[own], settled[own]
-        if run.ranks == 1 or not run.total(news):
-            return beliefs
+    # Hubs that were set aside go last, so that they tell only nodes that nothing else reaches.
+    hubs = ~members & (graph.degrees > usual_degree(graph, run))
+    for held_back in (hubs, np.zeros_like(hubs))[: 2 if run.total(hubs.any()) else 1]:
+        while True:
+            everyone, settled = run.gather(beliefs), run.gather(known)
+            rows = graph.indptr, graph.indices, offset, np.flatnonzero(~known & ~held_back)
+            news = _spread(*rows, held_back.copy(), *model, everyone, settled)
+            own = slice(offset, offset + graph.n_nodes)
+            beliefs, known = everyone[own], settled[own]
+            if run.ranks == 1 or not run.total(news):
+                break
+    return beliefs
 
 
 @kernel
@@ -104,6 +111,7 @@ def _spread(
     indices: Ints,
     offset: int,
     waiting: Ints,
+    queued: Bools,
     codes: Ints,
     affinity: Floats,
     shares: Floats,
@@ -112,7 +120,7 @@ def _spread(
 ) -> int:
     """Settle each waiting node that has a known neighbour, then its own waiting neighbours."""
     k, settled = len(shares), 0
-    queue, queued = np.empty(len(waiting) + 1, np.int64), np.zeros(len(indptr), np.bool_)
+    queue = np.empty(len(waiting) + 1, np.int64)
     for start in waiting:
         queue[0], head, tail = start, 0, int(not known[offset + start])
         while head < tail:

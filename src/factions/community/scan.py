@@ -55,7 +55,7 @@ class Scan(NamedTuple):
         found = self
         for width in widths:
             if found.saturated:
-                found = _solve(self.operator, width, run, found.vectors)
+                found = rough_pairs(self.operator, width, run, found.vectors)
         return found
 
     def evidence(self, core: Core, count: int) -> dict[str, Any]:
@@ -82,17 +82,17 @@ def scan(core: Core, kinds: Kinds, widths: Sequence[int], run: Run) -> Scan | No
     has_hubs = run.largest(degrees.max(initial=0)) > usual
     damping = np.sqrt(np.minimum(np.float32(usual) / degrees, 1)) if has_hubs else None
     best = None
-    for angle in VIEW_ANGLES[: 4 if len(codes) else 1]:
+    for angle in VIEW_ANGLES[: 4 if len(kinds.cuts) else 1]:
         values = math.cos(angle) + math.sin(angle) * kinds.scores
         if couplings := couple(graph, kinds, codes, values, core.growth, run, damping):
             operator = couplings.normalised(run, degrees if damping is None else degrees * damping)
-            found = _solve(operator, widths[0], run)
+            found = rough_pairs(operator, widths[0], run)
             if best is None or _promise(found) > _promise(best):
                 best = found
     return best and best.widened(widths[1:], run)
 
 
-def _solve(operator: GraphOperator, count: int, run: Run, start: Floats | None = None) -> Scan:
+def rough_pairs(operator: GraphOperator, count: int, run: Run, start: Floats | None = None) -> Scan:
     # A signal starts with 1 / sqrt(n) of a random vector, and one within about n^(-1/3) of the
     # threshold cannot be told from noise anyway.
     size = run.total(operator.size)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from factions.community.answer import Answer
 from factions.community.hessian import Couplings, couple, walk_growth
 from factions.community.kinds import kinds_of
 from factions.community.rounding import calibrated, group_scores, likeliest
+from factions.community.scan import Scan, rough_pairs
 from factions.graph import Graph
 from factions.linalg.distance import Distance
 from factions.linalg.eigen import eigenpairs
@@ -102,22 +103,30 @@ def _neighbourhoods(
 def _bethe_hessian(couplings: Couplings, growth: float, count: int, run: Run) -> Spectrum:
     """The lowest eigenvalues of H(r) and H(-r) together, for r at the edge of the bulk."""
     links, factor, diagonal = couplings.terms(run)
-    both = [
+    rough = rough_pairs(couplings.normalised(run), count, run)
+    ends = [
         eigenpairs(
-            GraphOperator(links, None, diagonal, sign),
-            count,
+            GraphOperator(links, None, diagonal, -sign * factor),
+            np.count_nonzero(wanted),
             run,
             tolerance=1e-3,
+            start=_hessian_vectors(rough)[:, wanted],
             dtype=np.float32,
             most_steps=MOST_STEPS,
         )
-        for sign in (-factor, factor)
+        for sign in (1, -1)
+        if (wanted := np.copysign(1, rough.values) == sign).any()
     ]
-    values = np.concatenate([pairs.values for pairs in both])
-    lowest = np.argsort(values, kind="stable")[:count]
-    vectors = np.hstack([pairs.vectors for pairs in both])[:, lowest]
-    converged = all(both[int(index >= len(both[0].values))].converged for index in lowest)
-    return Spectrum((growth - 1) * values[lowest], vectors, 0.0, converged)
+    values = np.concatenate([pairs.values for pairs in ends])
+    order = np.argsort(values, kind="stable")
+    vectors = np.hstack([pairs.vectors for pairs in ends])[:, order]
+    converged = all(pairs.converged or pairs.values[0] > 0 for pairs in ends)
+    return Spectrum((growth - 1) * values[order], vectors, 0.0, converged)
+
+
+def _hessian_vectors(rough: Scan) -> Floats:
+    assert rough.operator.scale is not None
+    return rough.vectors * rough.operator.scale[:, None]
 
 
 def _non_backtracking(couplings: Couplings, growth: float, count: int, run: Run) -> Spectrum:
@@ -128,31 +137,26 @@ def _non_backtracking(couplings: Couplings, growth: float, count: int, run: Run)
     """
     from scipy.optimize import brentq
 
-    def solve(ratio: float, start: Floats | None) -> tuple[Floats, Floats, bool]:
+    def solve(ratio: float, start: Floats) -> Floats:
         operator = couplings.normalised(run, shrink=1 / ratio)
         assert operator.scale is not None
         scale = operator.scale[:, None]
-        values, vectors, _, converged = eigenpairs(
-            operator,
-            count,
-            run,
-            which="magnitude",
-            tolerance=3e-3,
-            dtype=np.float32,
-            start=None if start is None else start / scale,
-            most_steps=MOST_STEPS,
+        options: dict[str, Any] = {"tolerance": 3e-3, "dtype": np.float32, "most_steps": MOST_STEPS}
+        pairs = eigenpairs(
+            operator, rough.count, run, which="magnitude", start=start / scale, **options
         )
-        return values, vectors * scale, converged
+        return pairs.vectors * scale
 
     def energy(ratio: float, vector: Floats) -> float:
         links, factor, diagonal = couplings.terms(run, 1 / ratio)
         pull = np.vdot(vector, GraphOperator(links).apply(vector, run))
         return float(diagonal @ vector.ravel() ** 2 - factor * abs(pull))
 
-    signs, first, converged = solve(1.0, None)
+    rough = rough_pairs(couplings.normalised(run), count, run)
+    signs, first = rough.values, _hessian_vectors(rough)
     values, vectors = np.zeros(len(signs)), first.astype(np.float64)
     ceiling = float(couplings.graph.degrees.max()) + 1
-    for index in np.flatnonzero(np.abs(signs) > 1.0001):
+    for index in range(rough.count):
         ratio, block = 1.0, first
         for _ in range(4):
             vector, before = block[:, [index]].astype(np.float64), ratio
@@ -162,7 +166,7 @@ def _non_backtracking(couplings: Couplings, growth: float, count: int, run: Run)
             vectors[:, index] = vector.ravel()
             if abs(ratio - before) < 2e-3 * ratio:
                 break
-            block = solve(ratio, block)[1]
+            block = solve(ratio, block)
         values[index] = math.copysign(ratio * math.sqrt(growth), signs[index])
     vectors /= np.linalg.norm(vectors, axis=0)
-    return Spectrum(values, vectors, math.sqrt(growth), converged)
+    return Spectrum(values, vectors, math.sqrt(growth), rough.converged)

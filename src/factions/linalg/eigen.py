@@ -110,8 +110,7 @@ def outliers(
 
 
 def _is_small(operator: Operator, width: int, run: Run) -> bool:
-    size = run.total(operator.size)
-    return bool(size == operator.size and size <= max(DENSE_SIZE, 5 * width))
+    return bool(run.total(operator.size) <= max(DENSE_SIZE, 5 * width))
 
 
 def _order(values: Floats, which: Which) -> Floats:
@@ -120,7 +119,8 @@ def _order(values: Floats, which: Which) -> Floats:
 
 
 def _dense_pairs(operator: Operator, which: Which, run: Run) -> Eigenpairs:
-    values, vectors = np.linalg.eigh(operator.dense(run))
+    values, vectors = np.linalg.eigh(run.gather(operator.dense(run)))
+    vectors = vectors[run.first_row(operator.size) :][: operator.size]
     order = _order(values, which)
     round_off = len(values) * np.finfo(float).eps * np.abs(values).max(initial=0)
     return Eigenpairs(values[order], vectors[:, order], np.full(len(values), round_off), True)

@@ -42,7 +42,8 @@ class Operator:
         return block
 
     def dense(self, run: Run) -> Floats:
-        return self.apply(np.eye(self.size), run)
+        """This rank's rows of the matrix."""
+        return self.apply(np.eye(self.size, run.total(self.size), run.first_row(self.size)), run)
 
     def recur(
         self, current: Floats, previous: Floats, steps: Sequence[Step], run: Run
@@ -133,14 +134,18 @@ class GraphOperator(Operator):
         centre = 0.0 if self.diagonal is None else self.diagonal
         root = np.sqrt(np.where(graph.strengths > 0, graph.strengths, 1))[:, None]
         reach = np.empty_like(root)
-        unsigned = graph.with_weights(np.abs(graph.weights)) if graph.n_negative_edges else graph
+        unsigned = (
+            graph.with_weights(np.abs(graph.weights)) if graph.stored_weights is not None else graph
+        )
         Product(unsigned)(root, reach, run)
         radii = weight * graph.strengths, weight * (reach / root).ravel()
-        low = max(-run.largest(np.max(radius - centre)) for radius in radii)
-        high = min(run.largest(np.max(radius + centre)) for radius in radii)
+        low = max(-run.largest(np.max(radius - centre, initial=-np.inf)) for radius in radii)
+        high = min(run.largest(np.max(radius + centre, initial=-np.inf)) for radius in radii)
         return float(low), float(high)
 
     def dense(self, run: Run) -> Floats:
+        if run.ranks > 1:
+            return super().dense(run)
         matrix = np.zeros((self.size, self.size))
         matrix[self.graph.rows(), self.graph.indices] = self.sign * self.graph.weights
         if self.scale is not None:

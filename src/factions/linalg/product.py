@@ -83,7 +83,7 @@ class Product:
             return sums
 
         partial = np.sum(run.map(part, self._spans), axis=0, dtype=np.float64)
-        return run.total(partial) if len(terms.probe) else partial
+        return partial if probed is None else run.total(partial)
 
 
 @kernel

@@ -1,0 +1,97 @@
+"""A Run shared by the ranks of a communicator."""
+
+import sys
+import time
+from typing import Any
+
+import numpy as np
+
+from factions.arrays import Array
+from factions.errors import InputError
+from factions.runtime.run import Run, usable_cores
+
+SECONDS_TO_FAIL_TOGETHER = 3
+
+
+def mpi() -> Any:
+    try:
+        from mpi4py import MPI
+    except (ImportError, RuntimeError):  # The second is raised when no MPI library is found.
+        raise InputError(
+            "MPI is not installed; install the extra factions[mpi], and mpich if there is no MPI"
+        ) from None
+    return MPI
+
+
+class MpiRun(Run):
+    """Every rank must enter the block, and call the collective methods in the same order.
+
+    An error that all ranks meet is raised on all. One that only some meet aborts the job with its
+    message, since the others would wait for ever.
+    """
+
+    def __init__(self, comm: Any = None, *, threads: int | None = None, **options: Any) -> None:
+        self._mpi = mpi()
+        comm = self._mpi.COMM_WORLD if comm is None else comm
+        self.rank, self.ranks = comm.rank, comm.size
+        if threads is None:
+            neighbours = comm.Split_type(self._mpi.COMM_TYPE_SHARED)
+            threads = max(usable_cores() // neighbours.size, 1)
+            neighbours.Free()
+        super().__init__(threads=threads, **options)
+        self.progress = self.progress and self.rank == 0
+        self.comm, self._failures = comm.Dup(), comm.Dup()
+
+    def __exit__(self, *failure: object) -> None:
+        super().__exit__()
+        if (error := failure[1]) is not None and not self._all_fail():
+            known = isinstance(error, InputError)
+            cause = str(error) if known else f"{type(error).__name__}: {error}"
+            print(f"Error on rank {self.rank}: {cause}", file=sys.stderr, flush=True)
+            time.sleep(0.2)  # The launcher drops output that is still on its way.
+            self.comm.Abort(2 if known else 1)
+        self.comm.Free()
+        self._failures.Free()
+
+    def _all_fail(self) -> bool:
+        together, deadline = self._failures.Ibarrier(), time.monotonic() + SECONDS_TO_FAIL_TOGETHER
+        while not together.Test():
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.01)
+        return True
+
+    def total(self, local: Any) -> Any:
+        # Adding in rank order gives every rank the same bits, so that all take the same branches.
+        return sum(self.comm.allgather(local))
+
+    def largest(self, local: float) -> float:
+        return float(max(self.comm.allgather(local)))
+
+    def least(self, local: Array) -> Array:
+        agreed = np.empty_like(local)
+        self.comm.Allreduce(local, agreed, self._mpi.MIN)
+        return agreed
+
+    def first_row(self, n_rows: int) -> int:
+        return int(self.comm.exscan(n_rows) or 0)
+
+    def row_rng(self, *stream: int) -> np.random.Generator:
+        return self.rng(*stream, self.rank)
+
+    def gather(self, rows: Array) -> Array:
+        whole, counts = self._room(rows, wanted=True)
+        self.comm.Allgatherv(np.ascontiguousarray(rows), (whole, counts))
+        return whole
+
+    def collect(self, rows: Array) -> Array:
+        """As `gather`, but only rank 0 gets the rows; the others get none."""
+        if rows.dtype.kind in "OUT":
+            return np.concatenate(self.comm.gather(rows) or [rows[:0]])
+        whole, counts = self._room(rows, wanted=self.rank == 0)
+        self.comm.Gatherv(np.ascontiguousarray(rows), None if self.rank else (whole, counts))
+        return whole
+
+    def _room(self, rows: Array, wanted: bool) -> tuple[Array, list[int]]:
+        lengths, counts = zip(*self.comm.allgather((len(rows), rows.size)), strict=True)
+        return np.empty((sum(lengths) * wanted, *rows.shape[1:]), rows.dtype), list(counts)

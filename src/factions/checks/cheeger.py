@@ -18,7 +18,7 @@ from factions.checks.laplacian import (
     spectral_width,
 )
 from factions.graph import Graph
-from factions.graph.build import subgraph
+from factions.graph.induced import subgraph
 
 if TYPE_CHECKING:
     from factions.signed.parts.result import Cheeger

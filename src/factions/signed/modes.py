@@ -7,8 +7,9 @@ import numpy as np
 from factions.arrays import Bools, Floats, Ints
 from factions.errors import InputError
 from factions.graph import Graph
-from factions.graph.build import subgraph
 from factions.graph.components import by_falling_size
+from factions.graph.induced import subgraph
+from factions.graph.reorder import reordered
 from factions.graph.switching import spanning_forest
 from factions.linalg.eigen import Eigenpairs, eigenpairs
 from factions.linalg.operator import laplacian
@@ -18,6 +19,8 @@ MOST_VECTORS = 1_000
 MOST_VECTOR_ENTRIES = 1_000_000_000
 #: Single precision halves the cost of a product, and reaches this tolerance.
 ROUGH_TOLERANCE = 1e-4
+#: On a large graph with hubs, products take a third less time with the nodes sorted by degree.
+REORDERED_EDGES = 100_000
 
 
 class Pieces(NamedTuple):
@@ -79,14 +82,18 @@ def lowest_modes(
     if len(zeros) == count:
         return Eigenpairs(np.zeros(count), null, np.zeros(count), True)
     narrow = tolerance >= ROUGH_TOLERANCE and min(mu.min(), graph.strengths.min()) > 1e-9
+    order: Ints | slice = slice(None)
+    if graph.n_edges > REORDERED_EDGES and graph.degrees.max() > 20 * graph.degrees.mean():
+        order = np.argsort(-graph.degrees, kind="stable")
+        graph = reordered(graph, order)
     pairs = eigenpairs(
-        laplacian(graph, mu),
+        laplacian(graph, mu[order]),
         count,
         run,
         tolerance=tolerance,
-        start=null if start is None else start,
+        start=(null if start is None else start)[order],
         dtype=np.float32 if narrow else np.float64,
     )
-    values = np.maximum(pairs.values, 0.0)
-    values[: len(zeros)] = 0
-    return pairs._replace(values=values, vectors=pairs.vectors.astype(np.float64, copy=False))
+    values, vectors = np.maximum(pairs.values, 0.0), np.empty(pairs.vectors.shape)
+    values[: len(zeros)], vectors[order] = 0, pairs.vectors
+    return pairs._replace(values=values, vectors=vectors)

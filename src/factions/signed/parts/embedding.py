@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from factions.arrays import Floats
+from factions.linalg.eigen import Eigenpairs
 from factions.linalg.operator import laplacian
 from factions.runtime.run import Run
 from factions.signed.modes import ROUGH_TOLERANCE, lowest_modes
@@ -18,6 +19,8 @@ SPARE_VECTORS = 2
 PROOF_NODES = 500
 EXACT_PROOF_NODES = 3_000
 MOST_PARTS_BY_GAP = 12
+ACCURACY = 0.02
+MOST_REFINEMENTS = 6
 
 
 class Embedding(NamedTuple):
@@ -35,15 +38,7 @@ def embed(problem: Problem, run: Run, exact: bool = False) -> Embedding:
     n, zeros = graph.n_nodes, int(problem.pieces.balanced.sum())
     small, radius = graph.n_edges <= FEW_EDGES, 2 * degree_per_measure(graph, mu)
     count = min(k + SPARE_VECTORS, n) if small and zeros < k else k
-    tolerance = 1e-6 if small else ROUGH_TOLERANCE
-    pairs = lowest_modes(graph, mu, problem.pieces, count, run, tolerance)
-    for _ in range(3):
-        wanted = max(0.02 * pairs.values[k - 1], 1e-12 * radius)
-        if not pairs.converged or np.linalg.norm(pairs.residuals[:k]) <= wanted:
-            break
-        tolerance = min(wanted / radius / k, tolerance / 4)
-        pairs = lowest_modes(graph, mu, problem.pieces, count, run, tolerance, pairs.vectors)
-
+    pairs = _accurate_modes(problem, count, k, 1e-6 if small else ROUGH_TOLERANCE, run)
     values, error = pairs.values, float(np.linalg.norm(pairs.residuals))
     # A dense solve cannot be interrupted, so it must be sure to fit in the time left.
     affordable = n <= PROOF_NODES or (
@@ -64,6 +59,20 @@ def k_by_eigengap(problem: Problem, run: Run) -> int:
     most = min(MOST_PARTS_BY_GAP, n // max(problem.min_size, 2))
     if pieces.balanced.sum() > most:
         return most
-    values = lowest_modes(problem.graph, problem.mu, pieces, most + 1, run, 1e-3).values
+    values = _accurate_modes(problem, most + 1, most + 1, 1e-3, run).values
     gaps = np.diff(values)
     return int(np.argmax(gaps >= gaps.max() * (1 - 1e-6))) + 1
+
+
+def _accurate_modes(problem: Problem, count: int, k: int, tolerance: float, run: Run) -> Eigenpairs:
+    """Tighten `tolerance` until the first k residuals are small beside the k-th eigenvalue."""
+    graph, mu = problem.graph, problem.mu
+    radius = 2 * degree_per_measure(graph, mu)
+    pairs = lowest_modes(graph, mu, problem.pieces, count, run, tolerance)
+    for _ in range(MOST_REFINEMENTS):
+        wanted = max(ACCURACY * pairs.values[k - 1], 1e-12 * radius)
+        if not pairs.converged or np.linalg.norm(pairs.residuals[:k]) <= wanted:
+            break
+        tolerance = min(wanted / radius / k, tolerance / 4)
+        pairs = lowest_modes(graph, mu, problem.pieces, count, run, tolerance, pairs.vectors)
+    return pairs

@@ -7,8 +7,8 @@ satisfied edge costs its weight if it is cut. So minimum cuts find the best set 
 import numpy as np
 
 from factions.arrays import Bools, Floats, Ints
-from factions.graph.build import subgraph
 from factions.graph.components import components
+from factions.graph.induced import subgraph
 from factions.runtime.jit import kernel
 from factions.runtime.run import Run
 from factions.signed.parts.moves import grow

@@ -119,7 +119,8 @@ def draw_bounds(axes: Axes, result: Any) -> None:
         label = f"{name}: {values[-1]:,.7g}"
         axes.step(seconds, values, style, where="post", color=colour, linewidth=2, label=label)
     # The first bounds are often trivial, and would flatten the part that matters.
-    room = max(3 * (result.upper - result.lower), 0.02 * result.upper) or 1
+    one_tie = 1 if result.upper % 1 == 0 else 0
+    room = max(3 * (result.upper - result.lower), 0.02 * result.upper, 5 * one_tie)
     bottom, top = max(lower.min(), result.lower - room), min(upper.max(), result.upper + room)
     margin = 0.06 * (top - bottom) or room
     axes.set(xlim=(0, end), ylim=(bottom - margin, top + margin), xlabel="seconds")

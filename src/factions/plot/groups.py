@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from factions.arrays import Floats
-from factions.plot.palette import INK, RULE
+from factions.plot.palette import GROUPS, INK, RULE
 from factions.plot.style import (
     LEGEND_GROUPS,
     SIGNED,
@@ -77,14 +77,14 @@ def draw_confidence(axes: Axes, result: Any) -> None:
     if len(result.sizes) < 2:
         return nothing(axes, "Confidence", "There are no groups to choose between.")
     groups = np.arange(len(result.sizes))
-    bins = np.linspace(0, 1, 26)
+    bins = np.linspace(0, 1, 26).tolist()
     labels, confidence = result.labels[result.labels >= 0], result.confidence[result.labels >= 0]
     if len(groups) <= LEGEND_GROUPS:
         series = [confidence[labels == group].clip(0, 1) for group in groups]
-        axes.hist(series, bins, stacked=True, color=group_colours(groups), rwidth=0.9)
+        axes.hist(series, bins, stacked=True, color=GROUPS[: len(groups)], rwidth=0.9)
         legend(axes, group_keys(groups))
     else:
-        axes.hist(confidence.clip(0, 1), bins, color=group_colours(groups[:1]), rwidth=0.9)
+        axes.hist(confidence.clip(0, 1), bins, color=GROUPS[0], rwidth=0.9)
     axes.set(xlabel="confidence in a node's group", ylabel="nodes", xlim=(0, 1))
     count_ticks(axes.yaxis)
     sure = np.mean(confidence >= 0.9)
@@ -119,7 +119,8 @@ def draw_embedding(axes: Axes, result: Any) -> None:
             note = "Each part lies along a line, with its sides at opposite ends."
     axes.axhline(0, color=RULE, linewidth=0.8, zorder=0)
     size = np.clip(6000 / len(points), 5, 40)
-    axes.scatter(*points.T, size, group_colours(labels), alpha=0.75, linewidths=0, rasterized=True)
+    x, y = points.T
+    axes.scatter(x, y, size, group_colours(labels), alpha=0.75, linewidths=0, rasterized=True)
     heading(axes, title, note)
     keys = group_keys(labels, "part" if projective else "group")
     return legend(axes, keys, 0.07 if embedding.shape[1] == 1 else 0.01)

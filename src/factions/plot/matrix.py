@@ -64,7 +64,7 @@ def _order(result: Result, graph: Graph) -> Ints:
     """By group and side. Nodes in no group come last: only the best connected, if many."""
     labels = result.labels
     order = np.lexsort((-graph.strengths, -_sides(result), labels, labels < 0))
-    members = np.count_nonzero(labels >= 0)
+    members = int(np.count_nonzero(labels >= 0))
     if members and len(order) > MOST_CELLS:
         order = order[: members + max(members // 2, 20)]
     if len(order) > 3 * MOST_CELLS:  # By degree, each large block would fade into one corner.

@@ -47,11 +47,9 @@ def draw_network(axes: Axes, result: Any, graph: Graph) -> None:
     keys += _draw_edges(axes, np.stack([points[u], points[v]], axis=1), weights)
     size = np.clip(3500 / len(chosen), 18, 110)
     for marker, which in (("o", sides >= 0), ("D", sides < 0)):
-        colours = group_colours(labels[which])
+        (x, y), colours = points[which].T, group_colours(labels[which])
         area = size if marker == "o" else 0.7 * size
-        axes.scatter(
-            *points[which].T, area, colours, marker=marker, ec="white", linewidths=0.6, zorder=3
-        )
+        axes.scatter(x, y, area, colours, marker=marker, ec="white", linewidths=0.6, zorder=3)
     if (sides < 0).any():
         keys.append(marker_key("opposite side", MUTED, "D"))
     if len(chosen) <= MOST_NAMED:
@@ -124,7 +122,7 @@ def _draw_edges(axes: Axes, segments: Floats, weights: Floats) -> list[Line2D]:
     """Returns their key. Negative edges are dashed too, for print and for the colour-blind."""
     signed = bool((weights < 0).any())
     alpha = float(np.clip(7 / np.sqrt(len(weights) + 1), 0.15, 0.7))
-    kinds = [("positive", weights > 0, POSITIVE if signed else MUTED, "-")]
+    kinds: list[Any] = [("positive", weights > 0, POSITIVE if signed else MUTED, "-")]
     kinds += [("negative", weights < 0, NEGATIVE, "--")]
     for _, which, colour, dashes in reversed(kinds):
         widths = (0.3 + 0.8 * np.abs(weights[which])) * (0.5 + alpha)

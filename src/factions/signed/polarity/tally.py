@@ -52,7 +52,10 @@ def _place_all(indptr: Ints, indices: Ints, weights: Floats, tally: Tally, label
 
 
 @kernel
-def move(indptr: Ints, indices: Ints, weights: Floats, tally: Tally, node: int, new: int) -> None:
+def move(
+    indptr: Ints, indices: Ints, weights: Floats, tally: Tally, node: int, new: int | np.int64
+) -> None:
+    """Callers widen `new` to 64 bits, so that this is compiled once."""
     labels, sizes, ties, table = tally
     old = labels[node]
     labels[node] = new

@@ -44,6 +44,7 @@ class Call(NamedTuple):
     prepare: Callable[[Any], Any] = lambda data: data  #: the input, to what `run` takes
     finish: Callable[[Any], Any] = lambda output: output  #: its output, to what Quality scores
     note: Callable[[Any], str] = lambda output: ""  #: its output, to a remark such as "proved"
+    patience: float | None = None  #: seconds after which to stop a peer, and count just those
 
 
 class Quality(NamedTuple):

@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import gc
 import math
+import signal
 import subprocess
 import sys
 import time
@@ -12,7 +13,7 @@ from typing import NamedTuple
 
 from benchmarks.harness import Call, Measurement
 
-SECONDS_OF_REPEATS = 0.5
+SECONDS_OF_REPEATS = 0.3
 MOST_REPEATS = 50
 #: A first run this long that compiled nothing is as good as warm, and is not repeated.
 LONG_RUN = 5.0
@@ -53,8 +54,11 @@ def measure(contender, data, quality):
 
     call = contender if isinstance(contender, Call) else Call(contender)
     prepared = call.prepare(data)
-    with install_recorder("numba:compile") as compiled:
-        output, seconds, megabytes = _run_watching_memory(call.run, prepared)
+    try:
+        with install_recorder("numba:compile") as compiled, _stopped_after(call.patience):
+            output, seconds, megabytes = _run_watching_memory(call.run, prepared)
+    except TimeoutError:
+        return Measurement(call.patience, note="stopped unfinished")
     if seconds < LONG_RUN or compiled.buffer:
         del output
         output, seconds, megabytes = _run_watching_memory(call.run, prepared)
@@ -62,6 +66,29 @@ def measure(contender, data, quality):
             seconds = min(seconds, _run(call.run, prepared)[1])
     score = float(quality.score(data, call.finish(output))) if quality else math.nan
     return Measurement(seconds, megabytes, score, call.note(output))
+
+
+@contextlib.contextmanager
+def _stopped_after(seconds):
+    """Native code sees the alarm only when it next returns to Python or checks for signals."""
+
+    def stop(*_):
+        raise TimeoutError
+
+    if seconds is None or not hasattr(signal, "setitimer"):
+        yield
+        return
+    signal.signal(signal.SIGALRM, stop)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    start = time.perf_counter()
+    try:
+        yield
+    except KeyboardInterrupt:  # What igraph makes of any exception from a signal handler.
+        if time.perf_counter() - start < seconds:
+            raise
+        stop()
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
 
 
 def _run(function, argument):

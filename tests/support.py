@@ -1,5 +1,8 @@
 """Graphs and data for the tests."""
 
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -22,3 +25,15 @@ def random_matrix(rng, n, density=0.5, *, signed=True, weighted=True):
         weights *= rng.choice([-1, 1], (n, n))
     upper = np.triu(weights * (rng.random((n, n)) < density), 1)
     return upper + upper.T
+
+
+def mpiexec(ranks, *arguments):
+    """Run this Python on several ranks. Skips the test where there is no MPI."""
+    pytest.importorskip("mpi4py")
+    launcher = shutil.which("mpiexec", path=str(Path(sys.executable).parent)) or shutil.which(
+        "mpiexec"
+    )
+    if launcher is None:
+        pytest.skip("mpiexec is not available")
+    command = [launcher, "-n", str(ranks), sys.executable, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=600, check=False)

@@ -84,6 +84,8 @@ def counted(count: int, noun: str) -> str:
 
 
 def listed(sizes: Ints, most: int = 8) -> str:
-    """The first few of `sizes`, for a summary."""
-    shown = "; ".join(f"{size:,}" for size in sizes[:most])
-    return shown if len(sizes) <= most else f"{shown}; and {len(sizes) - most:,} more"
+    """Falling `sizes` for a summary: "30, 20 and 10", or the first few and "or fewer"."""
+    shown = [f"{size:,}" for size in sizes[:most]]
+    if len(sizes) > most:
+        return f"{', '.join(shown)} or fewer"
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

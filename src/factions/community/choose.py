@@ -10,6 +10,7 @@ from factions.community.few import BlockFitter
 from factions.community.kinds import Kinds, kinds_of
 from factions.community.many import ManyGroups
 from factions.community.messages import lane_count
+from factions.community.propagation import Fit
 from factions.community.scan import scan
 from factions.errors import InputError
 from factions.graph import Graph
@@ -48,25 +49,30 @@ def _any_number(graph: Graph, core: Core, kinds: Kinds, run: Run, multilevel: bo
     nothing = partial(Answer.one_group, graph.degrees > 0)
     if not fitter.scan.count:
         return nothing(**fitter.scan.evidence(fitter.core, 0))
-    fit = fitter.from_spectrum(fitter.scan.count + 1)
-    if fitter.scan.count < FEW and (clearer := fitter.without_stray_hubs(fit, widths)):
-        fitter, fit = clearer, clearer.from_spectrum(clearer.scan.count + 1)
-    found = fitter.scan
-    if (fits_well := fitter.fits_well(fit)) or found.count == 1:
-        fit = fitter.pruned(fit)
-    else:
-        # A model that fits badly explains each of its errors with one more group, so outliers are
-        # too many. Keep those above the widest gap or, if none stands out, go by modularity.
-        gaps = -np.diff(found.margins[: found.count + 1])
-        if gaps.max() < np.log(DOMINANT_GAP) and multilevel and found.values[0] > 0:
-            many = many or ManyGroups(graph, core, kinds, None, run)
-            if many.significant:
-                return many.answer(**found.evidence(core, found.count))
-        if (count := int(gaps.argmax()) + 1) < found.count:
-            fit = fitter.from_spectrum(count + 1)
+    fit, fits_well, clear = _choose_count(fitter)
+    if not clear and multilevel and fitter.scan.values[0] > 0:
+        many = many or ManyGroups(graph, core, kinds, None, run)
+        if many.significant:
+            return many.answer(**found.evidence(core, found.count))
+    if clearer := fitter.without_stray_hubs(fit, widths):
+        fitter, (fit, fits_well, _) = clearer, _choose_count(clearer)
     if fitter.surplus(fit) <= 0:
-        return nothing(**found.evidence(fitter.core, 0))
+        return nothing(**fitter.scan.evidence(fitter.core, 0))
     return fitter.answer(fit, fits_well)
+
+
+def _choose_count(fitter: BlockFitter) -> tuple[Fit, bool, bool]:
+    """The fit, whether the model fits well, and whether the number of groups is clear."""
+    found = fitter.scan
+    fit = fitter.from_spectrum(found.count + 1)
+    if (fits_well := fitter.fits_well(fit)) or found.count == 1:
+        return fitter.pruned(fit), fits_well, True
+    # A model that fits badly explains each of its errors with one more group, so outliers are too
+    # many. Those above the widest gap are kept.
+    gaps = -np.diff(found.margins[: found.count + 1])
+    if (count := int(gaps.argmax()) + 1) < found.count:
+        fit = fitter.from_spectrum(count + 1)
+    return fit, False, bool(gaps.max() > np.log(DOMINANT_GAP))
 
 
 def _given_number(

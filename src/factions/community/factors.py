@@ -128,7 +128,7 @@ def _spectrum(
         if count < wanted - 2 or wanted > n // 2:
             break
         wanted = min(3 * wanted, n - 1)
-    order = np.argsort(-np.abs(values - centre) * (np.arange(wanted) < count), kind="stable")
+    order = np.argsort(-np.abs(values - centre), kind="stable")
     return values[order], vectors[:, order], count, centre, edge, converged
 
 

@@ -8,10 +8,10 @@ import numpy as np
 
 from factions.arrays import Floats, Ints
 from factions.community.answer import Answer, structure_of
-from factions.community.core import Core
+from factions.community.core import Core, usual_degree
 from factions.community.kinds import Kinds
 from factions.community.misfit import fits_well, stray_hubs
-from factions.community.propagation import Fit, propagate, spread
+from factions.community.propagation import MOST_SWEEPS, Fit, propagate, spread
 from factions.community.rounding import calibrated, group_scores, likeliest, softmax
 from factions.community.scan import Scan, scan, without_dense_pieces
 from factions.graph import Graph
@@ -27,9 +27,11 @@ class BlockFitter(NamedTuple):
     scan: Scan
     run: Run
 
-    def from_spectrum(self, k: int) -> Fit:
+    def from_spectrum(self, k: int, sweeps: int = MOST_SWEEPS) -> Fit:
         snr = math.exp(2 * self.scan.margins[0]) / max(self.core.growth, 1)
-        return propagate(self.core.graph, self.kinds, softmax(self._scores(k)), self.run, snr)
+        return propagate(
+            self.core.graph, self.kinds, softmax(self._scores(k)), self.run, snr, sweeps
+        )
 
     def from_labels(self, labels: Ints, k: int) -> Fit:
         rows = np.vstack([0.9 * np.eye(k) + 0.1 / k, np.full(k, 1 / k)]).astype(np.float32)
@@ -41,14 +43,26 @@ class BlockFitter(NamedTuple):
         return self._replace(core=core, scan=found)
 
     def without_stray_hubs(self, fit: Fit, widths: Sequence[int]) -> "BlockFitter | None":
-        if (hubs := stray_hubs(self.core.graph, fit, self.run)) is None:
+        """The same without hubs whose edges ignore the groups, if they have enough to blur them.
+
+        The model must put such a hub in some group, and can then pull its neighbours in after it
+        until it looks right. So hubs are also held against the spectrum's first guess.
+        """
+        graph, run = self.core.graph, self.run
+        degrees, noticeable = graph.degrees, 0.02 * self.core.n_edges
+        hubs = np.flatnonzero(degrees > usual_degree(graph, run))
+        if run.total(degrees[hubs].sum()) < noticeable:
             return None
-        core = self.core.without(hubs, self.run)
-        found = scan(core, self.kinds, widths, self.run)
+        guess, stray = self.from_spectrum(len(fit.shares), sweeps=0), np.zeros(len(degrees), bool)
+        stray[hubs] = stray_hubs(graph, hubs, fit, run) | stray_hubs(graph, hubs, guess, run)
+        if run.total(degrees[stray].sum()) < noticeable:
+            return None
+        core = self.core.without(stray, run)
+        found = scan(core, self.kinds, widths, run)
         return self._replace(core=core, scan=found) if found and found.count else None
 
     def pruned(self, fit: Fit) -> Fit:
-        """`fit`, which has a group for every outlier, less those that the model does not bear out."""
+        """`fit`, which has a group per outlier, less those that the model does not bear out."""
         # Noise can push an eigenvalue about n^(-1/3) beyond the bulk.
         reach = 2 * self.run.total(self.core.graph.n_nodes) ** (-1 / 3)
         certain = int(np.count_nonzero(self.scan.margins > reach))

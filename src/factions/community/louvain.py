@@ -71,14 +71,19 @@ def merge_down(graph: Graph, mass: Floats, labels: Ints, k: int) -> Ints:
         u, v = u[best], v[best]
         if not len(best) or ties[best[0]] <= 0:  # Nothing attracts, so the lightest go together.
             u, v = np.argsort(mass, kind="stable")[: 2 + excess // 8 * 2].reshape(-1, 2).T
-        target, taken = np.arange(graph.n_nodes, dtype=np.int32), set[int]()
-        for first, second in zip(u.tolist(), v.tolist(), strict=True):
-            if taken.isdisjoint((first, second)):
-                target[second] = first
-                taken |= {first, second}
-        target = _renumbered(target)
+        target = pair_off(u, v, graph.n_nodes)
         graph, mass, merged = contract(graph, target), np.bincount(target, mass), target[merged]
     return merged[labels]
+
+
+def pair_off(u: Ints, v: Ints, count: int) -> Ints:
+    """New numbers for `count` groups, after merging each pair in turn that is still untouched."""
+    target, taken = np.arange(count, dtype=np.int32), set[int]()
+    for first, second in zip(u.tolist(), v.tolist(), strict=True):
+        if taken.isdisjoint((first, second)):
+            target[second] = first
+            taken |= {first, second}
+    return _renumbered(target)
 
 
 def absorb(graph: Graph, labels: Ints, small: Bools) -> Ints:

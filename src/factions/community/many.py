@@ -13,6 +13,7 @@ from factions.community.partition import Partitioner
 from factions.community.rounding import likeliest
 from factions.community.sampling import likeliest_groups
 from factions.graph import Graph
+from factions.graph.components import by_falling_size
 from factions.graph.induced import induced
 from factions.runtime.run import Run
 
@@ -32,7 +33,7 @@ class ManyGroups:
             self._members = graph.degrees > 0
         self._graph = induced(graph, self._members, run)
         self._kinds, self._asked, self._run = kinds, k, run
-        search = Partitioner(self._graph, kinds, run)
+        self._search = search = Partitioner(self._graph, kinds, run)
         self._partition, self._resolved = search.best(expected)
         self.significant = self._partition.k > 1 and self._partition.evidence > 0
         if k is not None and k != self._partition.k:
@@ -44,10 +45,17 @@ class ManyGroups:
     def answer(self, **spectrum: Any) -> Answer:
         graph, partition, run = self._graph, self._partition, self._run
         fits_well = self._resolved and _mixes_at_random(graph, partition.labels)
-        groups, chances = likeliest_groups(
-            graph, self._kinds, partition, run, explore=fits_well and self.significant
-        )
-        labels = groups[np.arange(len(groups)), likeliest(chances)]
+        explore = fits_well and self.significant
+        while True:
+            groups, chances = likeliest_groups(graph, self._kinds, partition, run, explore=explore)
+            labels = groups[np.arange(len(groups)), likeliest(chances)]
+            if self._asked or not explore:
+                break
+            # Sampling repairs what the greedy search got wrong, which can show groups to be one.
+            tidied = self._search.tidied(self._search.fit(by_falling_size(labels)[0]))
+            if tidied.k == partition.k:
+                break
+            partition = tidied
         if self._asked and not np.bincount(labels, minlength=partition.k).all():
             labels = partition.labels
         return Answer(

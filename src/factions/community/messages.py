@@ -150,7 +150,7 @@ def _tally_rows(indptr: Ints, old: Floats, new: Floats) -> tuple[float, float, f
 
 
 class FewGroups:
-    """Any groups and kinds of edge: a message or belief fills SIMD lanes, padded to a power of two."""
+    """Any groups and kinds of edge: a message or belief fills a power of two of SIMD lanes."""
 
     def __init__(self, graph: Graph, codes: Ints, beliefs: Floats) -> None:
         self._k, self._width = beliefs.shape[1], lane_count(beliefs.shape[1])

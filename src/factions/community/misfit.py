@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from factions.arrays import Bools, Floats, Ints
-from factions.community.core import usual_degree
+from factions.arrays import Bools, Ints
 from factions.community.propagation import Fit
 from factions.graph import Graph
 from factions.runtime.jit import kernel
@@ -20,21 +19,17 @@ def fits_well(graph: Graph, growth: float, fit: Fit, run: Run) -> bool:
     )
 
 
-def stray_hubs(graph: Graph, fit: Fit, run: Run) -> Bools | None:
-    """The hubs whose edges ignore the groups, if they have enough of them to blur the picture.
-
-    The model must put such a hub in some group, and then pulls all its neighbours in after it.
-    """
-    degrees = graph.degrees
-    hubs = np.flatnonzero(degrees > usual_degree(graph, run))
-    if not run.total(len(hubs)):
-        return None
-    counts, labels = _neighbours_by_group(graph, fit, hubs, run), fit.labels[hubs]
-    volumes = run.total(np.bincount(fit.labels, degrees, len(fit.shares))) + 1
-    ratios = np.log(fit.mixing[labels] / (volumes / volumes.sum()))
-    stray = np.zeros(graph.n_nodes, bool)
-    stray[hubs] = (counts * ratios).sum(axis=1) < 0
-    return stray if run.total(degrees[stray].sum()) > 0.01 * volumes.sum() else None
+def stray_hubs(graph: Graph, hubs: Ints, fit: Fit, run: Run) -> Bools:
+    """Which of the `hubs` have edges that fall at random rather than as any group's do, or are in
+    a group that only sets hubs apart from their neighbours."""
+    k, labels, degrees = len(fit.shares), fit.labels[hubs], graph.degrees
+    volumes = run.total(np.bincount(fit.labels, degrees, k)) + 1
+    affinity = fit.mixing / volumes * volumes.sum()
+    of_hubs = run.total(np.bincount(labels, degrees[hubs], k)) > volumes / 3
+    ratios = np.log(run.gather(fit.beliefs) @ affinity.T.astype(np.float32))
+    rows = (graph.indices[graph.indptr[hub] : graph.indptr[hub + 1]] for hub in hubs)
+    random = np.array([ratios[row].sum(axis=0).max() < 0 for row in rows], bool)
+    return random | (of_hubs & (affinity.diagonal() < 0.5))[labels]
 
 
 def _fewest_triangles(graph: Graph, run: Run) -> float:
@@ -56,17 +51,12 @@ def _overdispersion(graph: Graph, fit: Fit, run: Run) -> float:
     degree of freedom, which is about 1 at most where the model holds."""
     nodes = np.arange(0, graph.n_nodes, 1 + graph.n_nodes // SAMPLE)
     nodes = nodes[graph.indptr[nodes + 1] - graph.indptr[nodes] >= 10]
-    counts = _neighbours_by_group(graph, fit, nodes, run)
+    counts = np.zeros((len(nodes), len(fit.shares)))
+    _count_neighbours(graph.indptr, graph.indices, run.gather(fit.labels), nodes, counts)
     expected = counts.sum(axis=1, keepdims=True) * fit.mixing[fit.labels[nodes]]
     variance = expected * (1 - fit.mixing[fit.labels[nodes]])
     observed = run.total(((counts - expected) ** 2 / (variance + 1)).sum())
     return float(observed / (run.total((variance / (variance + 1)).sum()) + 30))
-
-
-def _neighbours_by_group(graph: Graph, fit: Fit, nodes: Ints, run: Run) -> Floats:
-    counts = np.zeros((len(nodes), len(fit.shares)))
-    _count_neighbours(graph.indptr, graph.indices, run.gather(fit.labels), nodes, counts)
-    return counts
 
 
 @kernel

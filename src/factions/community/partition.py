@@ -12,7 +12,7 @@ import numpy as np
 from factions.arrays import Floats, Ints
 from factions.community.core import least_group_edges
 from factions.community.kinds import Kinds
-from factions.community.louvain import absorb, louvain, merge_down, move_nodes
+from factions.community.louvain import absorb, contract, louvain, merge_down, move_nodes, pair_off
 from factions.graph import Graph
 from factions.runtime.run import Run
 
@@ -69,7 +69,7 @@ class Partitioner:
             fine = max(fine, finer, key=lambda partition: partition.evidence)
             if settled:
                 break
-        return self._without_crumbs(fine), True
+        return self.tidied(fine), True
 
     def exactly(self, k: int, start: Partition) -> Partition:
         """k groups, from those of `start`: split by raising the resolution, then merge."""
@@ -83,6 +83,9 @@ class Partitioner:
             move_nodes(rewarded, self._degrees, merged.resolution, merged.labels, self._run)
         )
         return moved if moved.k == k else merged
+
+    def tidied(self, partition: Partition) -> Partition:
+        return self._without_crumbs(self._mended(partition))
 
     def fit(self, labels: Ints) -> Partition:
         graph, n_kinds = self._graph, len(self._kinds.shares)
@@ -109,6 +112,26 @@ class Partitioner:
         if len(self._codes):
             return self._graph.with_weights(by_kind[self._codes])
         return self._graph.with_weights(np.full(len(self._graph.indices), by_kind[0]))
+
+    def _mended(self, partition: Partition) -> Partition:
+        """Rejoin groups that chance has split. The search does not see what naming them costs."""
+        while True:
+            labels, rewarded = partition.labels, self._weighted(partition.rewards)
+            u, v, between = contract(rewarded, labels).edges()
+            sizes, volumes = np.bincount(labels), np.bincount(labels, self._degrees)
+            both = sizes[u] + sizes[v]
+            saved = sizes[u] * np.log(both / sizes[u]) + sizes[v] * np.log(both / sizes[v])
+            gains = saved + between - partition.resolution * volumes[u] * volumes[v] / volumes.sum()
+            best = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > 0)]
+            if not len(best):
+                return partition
+            labels = pair_off(u[best], v[best], partition.k)[labels]
+            mended = self.fit(
+                move_nodes(rewarded, self._degrees, partition.resolution, labels, self._run)
+            )
+            if mended.evidence <= partition.evidence:
+                return partition
+            partition = mended
 
     def _without_crumbs(self, partition: Partition) -> Partition:
         labels = partition.labels

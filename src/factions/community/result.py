@@ -30,7 +30,11 @@ class CommunitiesResult(Result):
     - All others: the largest in magnitude, and signal where that exceeds `bulk_edge`. For
       "belief_propagation" and "multilevel" they are estimates of the non-backtracking matrix's
       leading eigenvalue and of its outliers; its bulk is never computed. For "factor_model" they
-      are those of the weights without their common factor, measured from the bulk's centre.
+      are those of the weights without their common factor, scaled to variance 1, measured from
+      the bulk's centre.
+
+    Without negative edges, the first eigenvalue of all but "factor_model" belongs to the degrees,
+    and stands out whether or not there are groups.
     """
 
     kind: ClassVar[str] = "communities"
@@ -62,6 +66,16 @@ class CommunitiesResult(Result):
     def columns(self) -> dict[str, Array]:
         return super().columns() | {"confidence": self.confidence}
 
+    def _spectrum_in_words(self) -> list[str]:
+        values = [f"{value:.4g}" for value in self.eigenvalues]
+        if self.method in ("belief_propagation", "multilevel") and values:
+            values[0] += " (the degrees' own)"
+        if not values:
+            return []
+        shown = ", ".join(values[:6] + ["..."] * (len(values) > 6))
+        how = self.method.replace("_", " ") + (f", length {self.length}" if self.length else "")
+        return [f"Eigenvalues: {shown}. The bulk ends at {self.bulk_edge:.4g}. Method: {how}."]
+
     def summary(self) -> str:
         sizes, outside = self.sizes, int(np.count_nonzero(self.labels < 0))
         place = f"{counted(len(self.labels), 'node')} in {counted(self.n_components, 'component')}"
@@ -82,13 +96,7 @@ class CommunitiesResult(Result):
             lines = [f"{counted(len(sizes), 'group')} among {place}, though the graph shows more."]
         if self.detected and self.evidence > 0:
             lines.append(f"Log-likelihood {self.evidence:,.1f} above {null}.")
-        if len(self.eigenvalues):
-            values = ", ".join(f"{value:.4g}" for value in self.eigenvalues[:6])
-            more = ", ..." if len(self.eigenvalues) > 6 else ""
-            how = self.method.replace("_", " ") + (f", length {self.length}" if self.length else "")
-            lines.append(
-                f"Eigenvalues {values}{more}; the bulk ends at {self.bulk_edge:.4g} ({how})."
-            )
+        lines += self._spectrum_in_words()
         if outside:
             lines.append(f"In no group: {counted(outside, 'node')}, isolated or in small pieces.")
         if not self.fits_well and len(sizes) > 1:
@@ -151,7 +159,7 @@ def finish(
 
 
 def _without_small_groups(answer: Answer, min_size: int) -> Answer:
-    """Send the members of small groups, smallest first, to their likeliest other group or to none."""
+    """Send members of small groups, smallest first, to their likeliest other group or to none."""
     labels, chances, groups = answer.labels.copy(), answer.chances.copy(), answer.column_groups()
     while True:
         sizes = np.bincount(labels[labels >= 0])

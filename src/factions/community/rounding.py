@@ -45,7 +45,7 @@ def likeliest(scores: Floats) -> Ints:
 
 
 def calibrated(scores: Floats, posterior: Answer, run: Run) -> Floats:
-    """Probabilities that rise with the scores, as sharp as `posterior` says their labels are right."""
+    """Probabilities that rise with the scores, as sure as `posterior` says they should be."""
     k, assigned = scores.shape[1], posterior.labels >= 0
     sample = np.flatnonzero(assigned)[:: 1 + len(scores) * k // 100_000]
     table = np.zeros(

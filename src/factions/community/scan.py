@@ -42,7 +42,7 @@ class Scan(NamedTuple):
 
     @property
     def margins(self) -> Floats:
-        """For each pair, the logarithm of its non-backtracking eigenvalue over the bulk's radius."""
+        """The logarithm of each pair's non-backtracking eigenvalue over the bulk's radius."""
         return np.arccosh(np.maximum(np.abs(self.values), 1))
 
     def fields(self, count: int) -> Floats:

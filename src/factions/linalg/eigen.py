@@ -202,7 +202,7 @@ class _Subspace:
         return gram(left, right, self._mass, self.run)
 
     def _whitening(self) -> Floats:
-        """A matrix that makes the block orthonormal, after mending it if it is close to singular."""
+        """A matrix that makes the block orthonormal, after mending it if it is nearly singular."""
         eps = np.finfo(self.block.dtype).eps
         while True:
             overlaps = self._gram(self.block, self.block)

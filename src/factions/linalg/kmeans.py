@@ -3,9 +3,9 @@
 import numpy as np
 
 from factions.arrays import Floats, Ints
-from factions.runtime.spans import Span, even_spans
 from factions.runtime.jit import fast_kernel
 from factions.runtime.run import Run
+from factions.runtime.spans import Span, even_spans
 
 SAMPLE_PER_GROUP = 1_000
 RESTARTS = 6

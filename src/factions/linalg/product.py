@@ -7,10 +7,10 @@ import numpy as np
 from factions.arrays import Floats, Ints
 from factions.graph import Graph
 from factions.linalg.blocks import panel
-from factions.runtime.spans import Span, row_spans
 from factions.runtime.jit import kernel
 from factions.runtime.lanes import Width, filled, load, prefetch, store
 from factions.runtime.run import Run
+from factions.runtime.spans import Span, row_spans
 
 PREFETCH_DISTANCE = 24
 CHUNK_ROWS = 512

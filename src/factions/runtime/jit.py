@@ -4,6 +4,9 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.core.compiler_lock import global_compiler_lock
+
+from factions.runtime import clock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -13,9 +16,12 @@ def _compiler(**options: Any) -> Callable[[Function], Function]:
 
     def decorate(function: Function) -> Function:
         try:
-            return cast(Function, njit(cache=True, **options)(function))
+            compiled = njit(cache=True, **options)(function)
         except RuntimeError:  # Neither the install nor the user's cache folder can be written.
-            return cast(Function, njit(**options)(function))
+            compiled = njit(**options)(function)
+        if hasattr(compiled, "compile"):  # NUMBA_DISABLE_JIT leaves a plain function.
+            compiled.compile = global_compiler_lock(clock.paused()(compiled.compile))
+        return cast(Function, compiled)
 
     return decorate
 

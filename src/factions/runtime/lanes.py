@@ -3,7 +3,7 @@
 Numba leaves loops of four or eight turns scalar, and a row of a block or a message about a few
 groups is just that long. A kernel takes its width as a tuple, `lanes(8)`, so that each width is
 compiled and cached as its own variant. Lanes add, subtract, multiply and divide, with each other
-and with scalars. Offsets count elements from the start of a C-contiguous array, and are not checked.
+and with scalars. Offsets count elements from the start of a C-contiguous array, unchecked.
 """
 
 import operator

@@ -4,7 +4,6 @@ import math
 import os
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
@@ -14,6 +13,7 @@ import numpy as np
 
 from factions.arrays import Array
 from factions.errors import real_number, whole_number
+from factions.runtime import clock
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -53,7 +53,7 @@ class Run:
         self.time_limit = (
             math.inf if time_limit is None else real_number("time_limit", time_limit, 0)
         )
-        self._started = time.perf_counter()
+        self._started = clock.now()
         self._stop_request = stop_request.get()
         self._abandoned = False
         self._pool: ThreadPoolExecutor | None = None
@@ -72,7 +72,7 @@ class Run:
 
     @property
     def elapsed(self) -> float:
-        return time.perf_counter() - self._started
+        return clock.now() - self._started
 
     @property
     def remaining(self) -> float:

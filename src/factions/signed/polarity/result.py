@@ -81,7 +81,7 @@ class PolarizedResult(Result):
         chance = "p < 1e-12" if self.p_value < 1e-12 else f"p <= {self.p_value:.2g}"
         weak = np.flatnonzero(~self.stands_out)
         if len(weak):
-            which = f"group{'s' if len(weak) > 1 else ''} {listed(weak)}"
+            which = f"group{'s' if len(weak) > 1 else ''} {listed(weak, len(weak))}"
             return f"{null} It is rejected ({chance}), but chance could explain {which}."
         if not self.detected:
             return f"{null} It is rejected ({chance}), but no two groups are hostile."

@@ -47,6 +47,8 @@ def check_bounds(
         "the history does not lead to the bounds",
     )
 
+    if min_size > 1:
+        k = min(k or graph.n_nodes, int(sizes.sum()) // min_size)
     bound = result.certificate.bound
     proved = _proved_by(graph, result.certificate, k)
     require(
@@ -71,7 +73,7 @@ def check_bounds(
 
 def _proved_by(graph: Graph, certificate: "Certificate", k: int | None) -> float:
     weights = graph.edges()[2]
-    loads = _cycle_loads(graph, certificate, k) + _clique_loads(graph, certificate, k)
+    loads = cycle_loads(graph, certificate, k) + _clique_loads(graph, certificate, k)
     overdrawn = np.maximum(loads - np.abs(weights), 0).sum()
     total = float(np.sum(certificate.weights) + np.sum(certificate.clique_weights))
     require(overdrawn <= ROUND_OFF * total, "the certificate takes more from an edge than it has")
@@ -88,7 +90,7 @@ def _proved_by(graph: Graph, certificate: "Certificate", k: int | None) -> float
     return math.ceil(total / step * (1 - 1e-11)) * step
 
 
-def _cycle_loads(graph: Graph, certificate: "Certificate", k: int | None) -> Floats:
+def cycle_loads(graph: Graph, certificate: "Certificate", k: int | None) -> Floats:
     indptr, nodes = np.asarray(certificate.indptr), np.asarray(certificate.nodes)
     amounts = _amounts(certificate.weights)
     require(

@@ -9,8 +9,8 @@ import numpy as np
 from factions.arrays import Floats, Ints
 from factions.errors import InputError
 from factions.graph import Graph
-from factions.graph.build import subgraph
 from factions.graph.components import by_falling_size
+from factions.graph.induced import subgraph
 from factions.result import Result
 from factions.runtime.run import Run
 from factions.signed.exact.solver import TOLERANCE, Solver
@@ -82,7 +82,7 @@ def least_disagreement(
     packing, edges = no_conflicts(), (tied[:0], tied[:0], np.zeros(0))
     history = [(run.elapsed, 0.0, 0.0)]
     packed, unit, step = 0.0, 1.0, 0.0
-    k = min(k or len(tied), len(tied))
+    k = min(k or len(tied), len(tied) // min_size)
     if len(tied):
         network, unit, step = in_units(graph if len(tied) == len(labels) else subgraph(graph, tied))
         history.clear()

@@ -12,6 +12,8 @@ from factions.runtime.run import Run
 from factions.signed.search.network import Camps, Network
 
 WORK_PER_CALL = 30_000_000
+#: Each further node multiplies the work by about this much or more.
+LEAST_GROWTH = 1.3
 
 
 def enumerate_splits(
@@ -19,7 +21,7 @@ def enumerate_splits(
 ) -> tuple[Ints, bool]:
     """The best split found, no worse than `labels`, and whether it is proved optimal.
 
-    Gives up after about `budget` arithmetic steps.
+    Gives up once it would clearly need more than `budget` arithmetic steps.
     """
     n, k = network.n_nodes, min(camps.k, network.n_nodes)
     matrix = np.zeros((n, n))
@@ -33,9 +35,10 @@ def enumerate_splits(
     spent, costs = np.zeros(n + 1), np.zeros((n + 1, n, k))
     used, chosen, tried = np.zeros((3, n + 1), np.int64)
     place = np.array([n - 1, n - 1])
-    while place[0] >= 0 and budget > 0 and not run.expired:
+    work = 0
+    while place[0] >= 0 and work * LEAST_GROWTH ** place[0] < budget and not run.expired:
         _search(matrix, camps.min_size, dolls, best, spent, costs, used, chosen, tried, place)
-        budget -= WORK_PER_CALL
+        work += WORK_PER_CALL
     return best[np.argsort(order)], bool(place[0] < 0)
 
 

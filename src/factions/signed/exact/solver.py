@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -21,9 +22,11 @@ TOLERANCE = 1e-9
 #: Networks this small are enumerated at once, and those up to the second size if bounds fail.
 TINY_NODES, SMALL_NODES = 14, 64
 #: The steps of enumeration allowed for each second of the time limit.
-STEPS_PER_SECOND = 1e8
-#: HiGHS is not tried on more edges than this.
-PROGRAM_EDGES = 30_000
+STEPS_PER_SECOND = 5e8
+#: HiGHS gets this many edges for each second of the time limit, within bounds on the seconds.
+EDGES_PER_SECOND, LEAST_SECONDS, MOST_SECONDS = 1000, 2, 100
+#: Above this many edges the first packing is slow, so it runs beside the search and not after it.
+LARGE_EDGES = 200_000
 #: Fixing must leave less than this share of the edges in every block to be worth a new start.
 SHRUNK = 0.85
 
@@ -58,20 +61,22 @@ class Solver:
     def solve(self) -> None:
         """Work until the bounds meet, nothing gains any more, or the run expires."""
         self._on_change()
-        if self._open:
-            self._search.step()
-            self._update(self._search.labels)
         if not self._open:
             return
-        self.ascent = ascent = Ascent(self.network, self.camps.k, self.labels, self._run)
+        if self.network.n_edges > LARGE_EDGES:
+            self._run.map(lambda task: task(), (self._improve, partial(self._pack, self.labels)))
+        else:
+            self._improve()
+            self._pack(self.labels)
         self._update()
+        if (ascent := self.ascent) is None:
+            return
         while self._open and (ascent.gaining or self._search.gaining):
             if ascent.gaining:
                 ascent.step(self.labels, self.upper)
                 self._update()
             if self._open and self._search.gaining:
-                self._search.step()
-                self._update(self._search.labels)
+                self._improve()
         if self._open and not self._step and self._within_reach(0.01):
             cut_planes(ascent, self.labels, self.upper, self._run)
             self._update()
@@ -83,6 +88,14 @@ class Solver:
     @property
     def _open(self) -> bool:
         return not (self.optimal or self._run.expired)
+
+    def _improve(self) -> None:
+        self._search.step()
+        self._update(self._search.labels)
+
+    def _pack(self, labels: Ints) -> None:
+        if self._open:
+            self.ascent = Ascent(self.network, self.camps.k, labels, self._run)
 
     def _rounded(self, bound: float) -> float:
         if not self._step:
@@ -97,9 +110,12 @@ class Solver:
 
     def _within_reach(self, share: float = 1.0) -> bool:
         """Whether HiGHS has a fair chance: its time grows about exponentially with the gap."""
-        reach = share * 3 * math.log2(2 + min(self._run.time_limit, 1e9))
-        typical = float(np.median(np.abs(self.network.weights)))
-        return self.network.n_edges <= PROGRAM_EDGES and self.upper - self.lower <= reach * typical
+        network, k, seconds = self.network, self.camps.k, self._run.time_limit
+        size = network.n_edges * (k if 2 < k < network.n_nodes else 1)
+        if size > EDGES_PER_SECOND * min(max(seconds, LEAST_SECONDS), MOST_SECONDS):
+            return False
+        reach = share * (2 if k == 2 else 1) * math.log2(2 + seconds)
+        return self.upper - self.lower <= reach * float(np.median(np.abs(network.weights)))
 
     def _prove(self, ascent: Ascent) -> None:
         network, camps, run = self.network, self.camps, self._run
@@ -137,10 +153,8 @@ class Solver:
         gap = max(self.upper - self._step - ascent.best.total, 0) + TOLERANCE * self.upper
         fixed = fix(network, camps, self.labels, spare, gap, run)
         reduced = fixed.then(reduce(fixed.network, camps, run))
-        core = reduced.network
         free = camps.k >= network.n_nodes and not camps.switchable
-        if free:
-            core = _without_needless_enmity(core)
+        core = _without_idle_edges(reduced.network, free)
         parts = []
         for block in blocks(core):
             if block.network.n_edges > SHRUNK * network.n_edges or run.expired:
@@ -180,9 +194,11 @@ class Solver:
         return solver.labels, solver.upper - solver.lower
 
 
-def _without_needless_enmity(network: Network) -> Network:
-    """Drop the negative edges between parts with no positive path, which free camps satisfy."""
-    part = network.pieces(network.weights > 0)
+def _without_idle_edges(network: Network, free: bool) -> Network:
+    """Drop edges that cancelled and, if camps are free, those between parts with no friendship."""
     u, v, weights = network.edges()
-    inside = part[u] == part[v]
-    return from_edges(network.n_nodes, u[inside], v[inside], weights[inside])
+    kept = weights != 0
+    if free:
+        part = network.pieces(network.weights > 0)
+        kept &= part[u] == part[v]
+    return from_edges(network.n_nodes, u[kept], v[kept], weights[kept])

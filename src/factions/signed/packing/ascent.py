@@ -36,7 +36,12 @@ class Ascent:
         self._run, self._rng = run, run.rng(1)
         self.cycles = CycleFinder(network, two_camps=k == 2)
         self._cliques = CliqueFinder(self.cycles, k) if 2 < k < network.n_nodes else None
-        self.best = self.pool = self.cycles.pack_greedily(labels, self._rng, run)
+        if k == 1:  # One camp cannot keep even two enemies apart.
+            edges = np.flatnonzero(self.cycles.negative).astype(np.int32)
+            self.pool = Conflicts(np.arange(len(edges) + 1), edges, self.cycles.capacities[edges])
+        else:
+            self.pool = self.cycles.pack_greedily(labels, self._rng, run)
+        self.best = self.pool
         self.prices = FIRST_PRICE * self.cycles.disagreeing(labels)
         self._usage = self.pool.loads(network.n_edges) / self.cycles.capacities
         self._care = self._stalls = 0

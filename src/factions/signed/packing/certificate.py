@@ -49,7 +49,7 @@ def certify(
     """Spell out a packing on these edges."""
     u, v, weights = edges
     used = packing.amounts > 0
-    is_clique = (packing.sums((weights < 0).astype(float)) > 1) & (k != 2)
+    is_clique = (packing.sums((weights > 0).astype(float)) == 0) & (k != 2)
     cycles = packing.take(np.flatnonzero(used & ~is_clique))
     cliques = packing.take(np.flatnonzero(used & is_clique))
 

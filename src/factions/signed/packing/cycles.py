@@ -77,7 +77,7 @@ class CycleFinder:
     def pack_greedily(self, labels: Ints, rng: np.random.Generator, run: Run) -> Conflicts:
         """Pack cycles that hold one demand each, shortest first."""
         demands = self.demands(labels)
-        effort = _effort(demands, 0)
+        effort = _effort(demands, 1)
         spare, lengths = self.capacities.copy(), np.ones(len(self.u))
         parts = []
         for longest in GREEDY_LENGTHS:

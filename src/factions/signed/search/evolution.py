@@ -79,7 +79,7 @@ class Search:
     def _trial(self, labels: Ints, heat: float, rng: np.random.Generator, sweeps: int) -> Ints:
         """Anneal from a heat between 0, which shakes single nodes, and 1, which melts the split."""
         network, camps, run = self._network, self._camps, self._run
-        if run.expired:
+        if run.expired or self._cost == 0 or camps.k == 1:
             return labels
         cold, mild, hot = self._temperatures
         start = mild * (hot / mild) ** heat
@@ -116,7 +116,8 @@ class Search:
     def _temperatures(self) -> Floats:
         """One that freezes every edge, one that shakes single nodes, one that melts the split."""
         weights = self._network.weights
-        sample = np.sort(np.abs(weights[:: len(weights) // 1000 + 1]))
+        sample = np.abs(weights[weights != 0])
+        sample = np.sort(sample[:: len(sample) // 1000 + 1])
         light, heavy = sample[len(sample) // 4], sample[3 * len(sample) // 4]
         degree = len(weights) / np.count_nonzero(np.diff(self._network.indptr))
         return np.array([0.15 * light, 0.6 * heavy, 1.5 * np.sqrt(degree) * heavy])

@@ -14,6 +14,8 @@ LEAST_SHRINKAGE = 0.1
 
 def first_split(network: Network, camps: Camps, rng: np.random.Generator, run: Run) -> Ints:
     """A quick split that heeds `k` but not `min_size`. It costs nothing on a balanced graph."""
+    if camps.k == 1:
+        return np.zeros(network.n_nodes, np.int32)
     if camps.k == 2:
         labels = np.full(network.n_nodes, -1, np.int32)
         _spread(*network[:3], int(np.diff(network.indptr).argmax()), labels)

@@ -93,7 +93,8 @@ def uncontracted(network: Network) -> Contraction:
 def contract(network: Network, cluster: Ints, flipped: Ints | None = None) -> Contraction:
     """Merge each cluster, numbered from 0 without gaps, into a node, and add up parallel edges.
 
-    The cost of a split of the clusters differs from that of its lift by a constant.
+    The cost of a split of the clusters differs from that of its lift by a constant. Edges that
+    cancel stay, with weight 0: round-off could make them vanish in one direction only.
     """
     flipped = np.zeros_like(cluster) if flipped is None else flipped
     count = int(cluster.max(initial=-1)) + 1
@@ -181,15 +182,10 @@ def _contract(
                 if target == group:
                     continue
                 weight = weights[entry] * (1 - 2 * (flipped[node] ^ flipped[other]))
-                if slot[target] < 0:
+                if slot[target] < start:
                     slot[target], new_indices[end], new_weights[end] = end, target, weight
                     end += 1
                 else:
                     new_weights[slot[target]] += weight
             node = following[node]
-        kept = start
-        for entry in range(start, end):
-            slot[new_indices[entry]] = -1
-            new_indices[kept], new_weights[kept] = new_indices[entry], new_weights[entry]
-            kept += new_weights[entry] != 0
-        new_indptr[group + 1] = kept
+        new_indptr[group + 1] = end

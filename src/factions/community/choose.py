@@ -33,7 +33,7 @@ def find_groups(graph: Graph, core: Core, k: int | None, run: Run, *, multilevel
 
 def _any_number(graph: Graph, core: Core, kinds: Kinds, run: Run, multilevel: bool) -> Answer:
     # One vector is the quickest way to hear that a large graph holds nothing.
-    widths = [4, FEW] if core.n_edges < SMALL_GRAPH_EDGES else [1, 4, FEW]
+    widths = [4, FEW] if core.n_edges < SMALL_GRAPH_EDGES else [1, 2, 4, FEW]
     found = scan(core, kinds, widths, run)
     if found is None:
         return Answer.one_group(graph.degrees > 0)

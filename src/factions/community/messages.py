@@ -39,13 +39,16 @@ class TwoGroups:
     """Two groups and one kind of edge: a message or belief is a single ratio."""
 
     def __init__(self, graph: Graph, beliefs: Floats) -> None:
-        self._graph, self._spans = graph, row_spans(graph.indptr, 1 << 17)
+        self._graph, self._spans = graph, row_spans(graph.indptr, 1 << 16)
         self._odds = ((beliefs[:, 0] + 1e-9) / (beliefs[:, 1] + 1e-9)).astype(np.float32)
         self._next = np.empty_like(self._odds)
         self._messages = np.ones((2, len(graph.indices)), np.float32)
 
     def beliefs(self) -> Floats:
-        return np.column_stack([self._odds, np.ones_like(self._odds)]) / (1 + self._odds[:, None])
+        """The outcome. No sweep can follow."""
+        del self._messages, self._next
+        second = 1 / (1 + self._odds)
+        return np.column_stack([self._odds * second, second])
 
     def sweep(self, affinity: Floats, shares: Floats, pace: float, run: Run) -> Tally:
         """Update every message by `pace` of its full step. With pace 0, only count."""
@@ -63,22 +66,17 @@ class TwoGroups:
             incoming, outgoing = self._messages[0, entries], self._messages[1, entries]
             mine, theirs = np.empty((2, len(incoming)), np.float32)
             _ends_of_entries(indptr, graph.indices[entries], old, everyone, mine, theirs)
-            first, second = _exchange(mine, theirs, incoming, outgoing, table)
-            # NumPy's logarithm and exponential are vectorised; Numba's are not.
-            evidence = np.log(mine, out=mine).sum(dtype=np.float64) / 2
-            excess = _add_rows(indptr, np.log(incoming, out=theirs), prior, new)
+            first, second, evidence = _exchange(mine, theirs, incoming, outgoing, table)
+            evidence += _add_rows(indptr, theirs, prior, new) + len(new) * np.log(shares[1])
             np.exp(new, out=new)
-            evidence += excess + np.log(new * np.float32(shares[1]) + np.float32(shares[1])).sum(
-                dtype=np.float64
-            )
-            nodes, ends, change = _tally_rows(indptr, old, new)
+            nodes, ends, change, totals = _tally_rows(indptr, old, new)
             across = (len(incoming) - first - second) / 2
             return Tally(
                 np.array([[[first, across], [across, second]]]),
                 np.array([nodes, len(new) - nodes]),
                 np.array([ends, len(incoming) - ends]),
                 change,
-                evidence,
+                evidence + totals,
             )
 
         tally = Tally.of(run.map(part, self._spans), run)
@@ -102,12 +100,26 @@ def _ends_of_entries(
 
 
 @fast_kernel
+def _log(x: float) -> float:
+    """The logarithm of a normal float32, to its precision. Unlike the library's, it vectorises."""
+    bits = np.float32(x).view(np.int32)
+    exponent = np.int32((bits - 0x3F3504F3) >> 23)  # Leaves a mantissa between 1/sqrt 2 and sqrt 2.
+    mantissa = np.int32(bits - (exponent << 23)).view(np.float32)
+    s = (mantissa - np.float32(1)) / (mantissa + np.float32(1))
+    series = np.float32(2 / 3) + s * s * (np.float32(2 / 5) + s * s * np.float32(2 / 7))
+    return s * (np.float32(2) + s * s * series) + np.float32(exponent) * np.float32(np.log(2))
+
+
+@fast_kernel
 def _exchange(
     mine: Floats, theirs: Floats, incoming: Floats, outgoing: Floats, table: Floats
-) -> tuple[float, float]:
-    """Update both messages. Leaves each entry's factor of the evidence, squared, in `mine`."""
+) -> tuple[float, float, float]:
+    """Update both messages, and leave the logarithm of the incoming one in `theirs`.
+
+    Returns the expected entries within each group, and the entries' part of the evidence.
+    """
     within_first, across, within_second, pace = table[0], table[1], table[2], table[3]
-    first = second = 0.0
+    first = second = evidence = 0.0
     for entry in range(len(mine)):
         here, there = mine[entry] / incoming[entry], theirs[entry] / outgoing[entry]
         for_first, for_second = within_first * there + across, across * there + within_second
@@ -117,8 +129,9 @@ def _exchange(
         weight = np.float32(1) / (here * for_first + for_second)
         first += within_first * there * weight * here
         second += within_second * weight
-        mine[entry] = for_second * weight * for_second
-    return first, second
+        evidence += _log(for_second * weight * for_second)
+        theirs[entry] = _log(incoming[entry])
+    return first, second, evidence / 2
 
 
 @kernel
@@ -139,14 +152,15 @@ def _add_rows(indptr: Ints, terms: Floats, prior: float, log_odds: Floats) -> fl
 
 
 @fast_kernel
-def _tally_rows(indptr: Ints, old: Floats, new: Floats) -> tuple[float, float, float]:
-    nodes = ends = change = 0.0
+def _tally_rows(indptr: Ints, old: Floats, new: Floats) -> tuple[float, float, float, float]:
+    nodes = ends = change = totals = 0.0
     for row in range(len(new)):
         belief = new[row] / (np.float32(1) + new[row])
         nodes += belief
         ends += belief * np.float32(np.int32(indptr[row + 1] - indptr[row]))
         change += abs(belief - old[row] / (np.float32(1) + old[row]))
-    return nodes, ends, change
+        totals += _log(np.float32(1) + new[row])
+    return nodes, ends, change, totals
 
 
 class FewGroups:
@@ -162,6 +176,8 @@ class FewGroups:
         self._messages = np.ones((len(graph.indices), 2, self._width), np.float32)
 
     def beliefs(self) -> Floats:
+        """The outcome. No sweep can follow."""
+        del self._messages, self._next
         return self._beliefs[:, : self._k]
 
     def sweep(self, affinity: Floats, shares: Floats, pace: float, run: Run) -> Tally:

@@ -3,10 +3,12 @@
 BLAS is kept out because its threads spin against ours between products.
 """
 
+import math
+
 import numpy as np
 
 from factions.arrays import Floats
-from factions.runtime.jit import kernel
+from factions.runtime.jit import fast_kernel, kernel
 from factions.runtime.lanes import Width, filled, lanes, load, store
 from factions.runtime.run import Run
 from factions.runtime.spans import SPAN_WORK, Span, even_spans
@@ -14,13 +16,12 @@ from factions.runtime.spans import SPAN_WORK, Span, even_spans
 
 def padded_width(width: int) -> int:
     """The narrowest block of at least `width` columns that the kernels take."""
-    return 1 if width == 1 else -(-width // 4) * 4
+    return width if width <= 2 else -(-width // 4) * 4
 
 
 def panel(block: Floats) -> Width:
     """How many columns of `block` a kernel takes at once."""
-    width = block.shape[1]
-    return lanes(8 if width % 8 == 0 else 4 if width % 4 == 0 else 1)
+    return lanes(math.gcd(block.shape[1], 64 // block.itemsize))
 
 
 def gram(left: Floats, right: Floats, mass: Floats, run: Run) -> Floats:
@@ -28,6 +29,9 @@ def gram(left: Floats, right: Floats, mass: Floats, run: Run) -> Floats:
 
     def part(span: Span) -> Floats:
         sums = np.zeros((left.shape[1], right.shape[1]))
+        if sums.size == 1:
+            columns = (factor[slice(*span)].ravel() for factor in (left, right, mass))
+            return sums + _inner(*columns)
         _add_gram(*span, left, right, mass, np.empty(sums.shape, left.dtype), sums, panel(right))
         return sums
 
@@ -37,14 +41,39 @@ def gram(left: Floats, right: Floats, mass: Floats, run: Run) -> Floats:
 def rotate(block: Floats, rotation: Floats, run: Run) -> None:
     """Replace `block` by `block @ rotation`, for a square `rotation`."""
     rotation = np.ascontiguousarray(rotation, block.dtype)
+    if rotation.size == 1:
+        block *= rotation
+        return
     run.map(
         lambda span: _rotate(*span, block, rotation, np.empty_like(rotation[0]), panel(block)),
         _dense_spans(block),
     )
 
 
+def subtract(block: Floats, other: Floats, factors: Floats, run: Run) -> None:
+    """`block -= other * factors`, with a factor per column and no temporary of the block's size."""
+    factors = factors.astype(block.dtype)
+
+    def part(span: Span) -> None:
+        block[slice(*span)] -= other[slice(*span)] * factors
+
+    run.map(part, _dense_spans(block))
+
+
 def _dense_spans(block: Floats) -> list[Span]:
     return even_spans(len(block), max(SPAN_WORK // block.shape[1], 256))
+
+
+@fast_kernel
+def _inner(left: Floats, right: Floats, mass: Floats) -> float:
+    total = 0.0
+    if len(mass):
+        for row in range(len(left)):
+            total += left[row] * right[row] * mass[row]
+    else:
+        for row in range(len(left)):
+            total += left[row] * right[row]
+    return total
 
 
 @kernel

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from factions.arrays import Floats
-from factions.linalg.blocks import gram, padded_width, rotate
+from factions.linalg.blocks import gram, padded_width, rotate, subtract
 from factions.linalg.operator import Operator
 from factions.runtime.run import Run
 
@@ -162,10 +162,12 @@ class _Subspace:
         self.steps = 0
         self._rng = run.row_rng(0, width)
         self._damped: tuple[float, float] | None = None
-        self._scale = None if operator.scale is None else operator.scale.astype(dtype)[:, None]
+        self._scale = (
+            None if operator.scale is None else operator.scale.astype(dtype, copy=False)[:, None]
+        )
         self._mass = np.empty(0, dtype) if self._scale is None else 1 / self._scale.ravel() ** 2
         self.block = self._random(width, dtype, start)
-        self._previous, self._image = np.zeros_like(self.block), np.empty_like(self.block)
+        self._previous, self._image = np.zeros(self.block.shape, dtype), np.empty_like(self.block)
         self._extract()
 
     def filter(self, low: float, high: float, degree: int) -> None:
@@ -187,16 +189,23 @@ class _Subspace:
         self._extract()
 
     def pairs(self, converged: bool) -> Eigenpairs:
-        vectors = self.block if self._scale is None else self.block / self._scale
-        return Eigenpairs(self.values, vectors, self.residuals, converged)
+        """The outcome. The subspace cannot be used afterwards."""
+        del self._previous, self._image
+        self.operator.release()
+        if self._scale is not None:
+            self.block /= self._scale
+        return Eigenpairs(self.values, self.block, self.residuals, converged)
 
     def _random(self, width: int, dtype: Any, start: Floats | None = None) -> Floats:
-        block = self._rng.random((self.operator.size, width), dtype) - dtype(0.5)
+        block = self._rng.random((self.operator.size, width), dtype)
+        block -= 0.5
         if start is not None:
             guesses = start.reshape(len(block), -1)[:, :width]
             block[:, : guesses.shape[1]] = guesses
-        block = self.operator.confine(block, self.run)
-        return block if self._scale is None else block * self._scale
+        self.operator.confine(block, self.run)
+        if self._scale is not None:
+            block *= self._scale
+        return block
 
     def _gram(self, left: Floats, right: Floats) -> Floats:
         return gram(left, right, self._mass, self.run)
@@ -226,5 +235,5 @@ class _Subspace:
         self.values, rotation = values[order], whitening @ axes[:, order]
         for block in (self.block, self._previous, image):
             rotate(block, rotation, self.run)
-        image -= self.block * self.values.astype(image.dtype)
+        subtract(image, self.block, self.values, self.run)
         self.residuals = np.sqrt(self._gram(image, image).diagonal())

@@ -7,7 +7,7 @@ import numpy as np
 
 from factions.arrays import Floats
 from factions.graph import Graph
-from factions.linalg.blocks import gram
+from factions.linalg.blocks import gram, subtract
 from factions.linalg.product import Product
 from factions.runtime.run import Run
 
@@ -37,9 +37,11 @@ class Operator:
         """An interval that holds every eigenvalue."""
         raise NotImplementedError
 
-    def confine(self, block: Floats, run: Run) -> Floats:
-        """`block`, less any part in directions that the operator leaves out."""
-        return block
+    def confine(self, block: Floats, run: Run) -> None:
+        """Take out of `block` any part in directions that the operator leaves out."""
+
+    def release(self) -> None:
+        """Free whatever was kept to make repeated products fast."""
 
     def dense(self, run: Run) -> Floats:
         """This rank's rows of the matrix."""
@@ -80,15 +82,20 @@ class GraphOperator(Operator):
 
     def apply(self, block: Floats, run: Run) -> Floats:
         scale = 1 if self.scale is None else self.scale.astype(block.dtype)[:, None]
-        scaled = self.confine(block, run) * scale
+        scaled = block.copy()
+        self.confine(scaled, run)
+        scaled *= scale
         return self.recur(scaled, np.empty_like(scaled), [(1, 0, 0)], run)[0] / scale
 
-    def confine(self, block: Floats, run: Run) -> Floats:
-        if self.without is None:
-            return block
-        direction, ones = self.without.astype(block.dtype)[:, None], np.empty(0, block.dtype)
-        shares = gram(direction, block, ones, run) / gram(direction, direction, ones, run)
-        return block - direction * shares.astype(block.dtype)
+    def confine(self, block: Floats, run: Run) -> None:
+        if self.without is not None:
+            direction = self.without.astype(block.dtype, copy=False)[:, None]
+            ones = np.empty(0, block.dtype)
+            shares = gram(direction, block, ones, run) / gram(direction, direction, ones, run)
+            subtract(block, direction, shares, run)
+
+    def release(self) -> None:
+        self._products.clear()
 
     def recur(
         self, current: Floats, previous: Floats, steps: Sequence[Step], run: Run

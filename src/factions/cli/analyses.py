@@ -9,10 +9,14 @@ import factions as fx
 from factions.cli.app import command
 from factions.cli.console import console
 from factions.cli.options import MinSize, Output, Source, TimeLimit, Work, text_option
+from factions.cli.parallel import answer_together
 
 Measure = Annotated[
     str, Option(metavar="NAME", help="degree, unit, or a file that gives each node a number.")
 ]
+
+
+Mpi = Annotated[bool, Option("--mpi", help="Share the graph among the ranks of mpiexec.")]
 
 
 def _answer(call: str, data: Source, work: Work, output: Output, **keywords: Any) -> None:
@@ -42,13 +46,15 @@ def communities(
     length: Annotated[int | None, text_option("N", "Of paths, or the distance.")] = None,
     threshold: Annotated[float, Option(help="Where two groups' eigenvector is cut.")] = 0,
     min_size: MinSize = 1,
+    mpi: Mpi = False,
     output: Output,
     work: Work,
     data: Source,
 ) -> None:
     """Are there groups, how many, and who is in which?"""
     keywords = {"length": length, "threshold": threshold, "min_size": min_size}
-    _answer("communities", data, work, output, k=k, method=method.replace("-", "_"), **keywords)
+    answer = answer_together if mpi else _answer
+    answer("communities", data, work, output, k=k, method=method.replace("-", "_"), **keywords)
 
 
 @command("votes.csv -k 3 --min-size 20")
@@ -60,13 +66,15 @@ def cheeger(
     min_size: MinSize = 1,
     exact: Annotated[bool, Option("--exact", help="Search until the optimum is proved.")] = False,
     time_limit: TimeLimit = 10,
+    mpi: Mpi = False,
     output: Output,
     work: Work,
     data: Source,
 ) -> None:
     """Which parts are nearly cut off, and split into two hostile sides?"""
     keywords = {"antibalanced": antibalanced, "min_size": min_size, "time_limit": time_limit}
-    _answer("cheeger", data, work, output, k=k, measure=measure, exact=exact, **keywords)
+    answer = answer_together if mpi else _answer
+    answer("cheeger", data, work, output, k=k, measure=measure, exact=exact, **keywords)
 
 
 @command("votes.csv --json")

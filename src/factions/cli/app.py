@@ -62,7 +62,10 @@ def command(example: str) -> Callable[[Callable[..., None]], Callable[..., None]
         run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
         name = function.__name__.replace("_", "-")
         app.command(
-            name, help=function.__doc__, epilog=f"\b\nExample:\n  factions {name} {example}"
+            name,
+            help=function.__doc__,
+            short_help=function.__doc__,
+            epilog=f"\b\nExample:\n  factions {name} {example}",
         )(run)
         return function
 
@@ -83,7 +86,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     except InputError as error:
         status = _fail(str(error))
     except typer.TyperException as error:
-        status = _fail(f"{error.format_message()} See --help.")
+        status = _fail(f"{error.format_message().rstrip('.')}; see --help")
     except MemoryError:
         status = _fail("out of memory; free some, or use a smaller graph or k")
     except BrokenPipeError:

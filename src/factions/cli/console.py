@@ -33,12 +33,17 @@ class Console:
 
     def __init__(self) -> None:
         self._held: list[str] | None = []
-        self._compiling = False
+        self._compiling = self._muted = False
 
     def reset(self) -> None:
         self._held = None if sys.stderr.isatty() else []
 
+    def mute(self) -> None:
+        self._muted = True
+
     def say(self, message: str) -> None:
+        if self._muted:
+            return
         if self._held is not None:
             self._held.append(message)
         else:

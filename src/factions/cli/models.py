@@ -1,6 +1,7 @@
 """Commands about random models: drawing from one, and what theory says of it."""
 
 import inspect
+import json
 import sys
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any
@@ -10,10 +11,12 @@ from typer import Argument, Option
 import factions as fx
 from factions.cli.app import command
 from factions.cli.console import console
-from factions.cli.options import Seed, numbers, one_line, pairs, text_option
+from factions.cli.options import AsJson, Seed, numbers, one_line, pairs, text_option
 from factions.errors import InputError, one_of
 
 GENERATORS = ("block-model", "balanced-parts", "opposed-groups", "factor-series")
+
+_BEYOND_PLAIN = {"sizes", "mean_degrees", "pareto", "flipped", "weights"}
 
 
 def _number(help: str) -> Any:
@@ -30,6 +33,12 @@ class BlockModel:
     disassortative: Annotated[
         bool, Option("--disassortative", help="Edges run mostly between the groups.")
     ] = False
+    a: Annotated[float | None, text_option("X", "Edges inside have chance a/n.", "-a", "--a")] = (
+        None
+    )
+    b: Annotated[float | None, text_option("X", "Edges between have chance b/n.", "-b", "--b")] = (
+        None
+    )
     sizes: Annotated[str | None, text_option("LIST", "Relative sizes, such as 3,1.")] = None
     mean_degrees: Annotated[
         str | None, text_option("ROWS", "Neighbours by pair of groups, such as 4,1/1,4.")
@@ -113,3 +122,37 @@ def generate(
             sides = {"side": planted.sides} if hasattr(planted, "sides") else {}
             writers.write_table(columns | sides, suffix, file)
     (console.say if output == "-" else print)(f"Drew {one_line(planted.graph)}.")
+
+
+@command("--degree 3 --tau 1.5")
+def threshold(*, block: BlockModel, json_: AsJson = False) -> None:
+    """Can a block model's groups be detected, and how well?"""
+    from factions.io.saved import plain_data
+
+    model = block.keywords()
+    tau, droppable = fx.theory.tau(**model), fx.theory.droppable_share(**model)
+    best = predicted = None
+    try:
+        best = fx.theory.best_overlap(**model)
+    except InputError as error:  # The model is sound, or tau would have refused it.
+        console.say(f"The best overlap is not computed: {error}.")
+    two_equal_groups = model.get("k", 2) == 2 and not model.keys() & _BEYOND_PLAIN
+    if two_equal_groups:
+        degree = (model["a"] + model["b"]) / 2 if "a" in model else model.get("degree", 3)
+        predicted = fx.theory.predicted_overlap(tau, degree)
+    if json_:
+        facts = {"tau": tau, "detectable": tau > 1, "droppable_share": droppable}
+        print(
+            json.dumps(plain_data(facts | {"best_overlap": best, "predicted_overlap": predicted}))
+        )
+        return
+    if tau > 1:
+        print(f"tau = {tau:.4g}, above the threshold of 1: the groups can be detected.")
+        print(f"{droppable:.1%} of the edges could be dropped at random before detection fails.")
+    else:
+        verdict = "no method" if two_equal_groups else "no spectral method"
+        print(f"tau = {tau:.4g}, not above the threshold of 1: {verdict} can beat chance.")
+    if best is not None:
+        print(f"Overlap of belief propagation given the true parameters: {best:.3f}.")
+    if predicted is not None:
+        print(f"Overlap that the path method tends to: {predicted:.3f}.")

@@ -71,28 +71,28 @@ class Source:
         """What must not be written over."""
         return [0 if self.file == "-" else self.file]
 
-    def load(self, *, mention: bool = True) -> "Graph":
+    def keywords(self) -> dict[str, Any]:
         keywords = asdict(self)
+        del keywords["file"]
         if self.signs is not None:
             signs = pairs(self.signs, "--signs")
             keywords["signs"] = {word: numbers(signs[word], "--signs")[0] for word in signs}
         if keywords.pop("no_weight"):
             keywords["weight"] = False
+        return keywords
+
+    def load(self, *, mention: bool = True) -> "Graph":
         size = os.path.getsize(self.file) if os.path.isfile(self.file) else 0
         if size > _SLOW_TO_READ and sys.stderr.isatty():
             console.say(f"Reading {size / 1e6:,.0f} MB...")
-        graph = fx.read(keywords.pop("file"), **keywords)
+        graph = fx.read(self.file, **self.keywords())
         if mention:
             console.say(f"Read {one_line(graph)}.")
         return graph
 
 
 def one_line(graph: "Graph") -> str:
-    from factions.result import counted
-
-    negative = f" ({graph.n_negative_edges:,} negative)" if graph.n_negative_edges else ""
-    counts = f"{counted(graph.n_nodes, 'node')} and {counted(graph.n_edges, 'edge')}{negative}"
-    return "; ".join([counts, *graph.provenance.salient, *graph.provenance.changes()])
+    return graph.provenance.one_line(graph.n_nodes, graph.n_edges, graph.n_negative_edges)
 
 
 def pairs(text: str, option: str) -> dict[str, str]:

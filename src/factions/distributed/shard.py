@@ -1,26 +1,52 @@
 """A rank's own rows of a graph."""
 
+import logging
 import os
 from typing import Any
 
 import numpy as np
 
 from factions.arrays import Array
+from factions.distributed.collective import agreeing, row_cuts
+from factions.distributed.edge_list import read_edge_list
 from factions.distributed.run import MpiRun
 from factions.errors import InputError
 from factions.graph import Graph
 from factions.io.mapped import GraphFile, is_graph_file
+from factions.io.reading import Reading
+from factions.io.source import naming
 
 
-def read_shard(path: str | os.PathLike[str], run: MpiRun, **reading: Any) -> Graph:
-    """Consecutive rows for each rank, with about equally many entries."""
-    if not is_graph_file(path):
-        raise InputError(f"{os.fspath(path)} is no graph file; make one with factions convert")
-    file = GraphFile(path)
-    shares = np.arange(1, run.ranks) * (2 * file.n_edges) // run.ranks
-    cuts = run.comm.bcast(None if run.rank else np.searchsorted(file.offsets(), shares).tolist())
-    start, stop = [0, *cuts, file.n_nodes][run.rank : run.rank + 2]
-    return Graph(*file.rows(start, stop), file.names(start, stop), file.provenance)
+def read_shard(path: str | os.PathLike[str], run: MpiRun, **keywords: Any) -> Graph:
+    """Consecutive rows for each rank, with about equally many entries, from a graph file or a text
+    edge list. `keywords` are those of `factions.read`. Rank 0 logs what was read.
+    """
+    reading = Reading(**keywords)
+    reading.check()
+    if not isinstance(path, str | os.PathLike):
+        raise InputError("ranks read their rows from a file; save the graph with factions.write")
+    with agreeing(run.comm), naming(path):
+        file = GraphFile(path) if is_graph_file(path) else None
+        if file is not None:
+            reading.refuse_options("a graph file")
+        cuts = row_cuts(file.offsets(), run.ranks) if file and run.rank == 0 else None
+    if file is None:
+        shard = read_edge_list(path, run, reading)
+    else:
+        start, stop = run.comm.bcast(cuts)[run.rank : run.rank + 2]
+        with agreeing(run.comm), naming(path):
+            shard = Graph(*file.rows(start, stop), file.names(start, stop), file.provenance)
+    _log(shard, run)
+    return shard
+
+
+def _log(shard: Graph, run: MpiRun) -> None:
+    weights = shard.stored_weights
+    negative = 0 if weights is None else np.count_nonzero(weights < 0)
+    nodes, entries, negative = map(run.total, (shard.n_nodes, len(shard.indices), int(negative)))
+    if run.rank == 0:
+        account = shard.provenance.one_line(nodes, entries // 2, negative // 2)
+        logging.getLogger("factions").info("Read %s.", account)
 
 
 def collect_nodes(shard: Graph, run: MpiRun) -> Array:

@@ -1,4 +1,4 @@
-"""Graphs from arrays of edges that are already clean, and from parts of other graphs."""
+"""Graphs from arrays of edges that are already clean."""
 
 from collections.abc import Iterator
 
@@ -73,23 +73,6 @@ def from_keys(n_nodes: int, keys: Ints, weights: Floats | None, names: Array | N
     return Graph(offsets[:-1], indices, None if weights is None else stored, names)
 
 
-def subgraph(graph: Graph, members: Ints) -> Graph:
-    """The graph induced by the node positions `members`, which must be increasing."""
-    members = np.require(members, np.int32, "CW")
-    position = np.full(graph.n_nodes, -1, np.int32)
-    position[members] = np.arange(len(members), dtype=np.int32)
-    room = int((graph.indptr[members + 1] - graph.indptr[members]).sum())
-    weighted = graph.stored_weights is not None
-    indptr = np.zeros(len(members) + 1, np.int64)
-    indices = np.empty(room, np.int32)
-    weights = np.empty(room if weighted else 0)
-    whole = (graph.indptr, graph.indices, graph.weights if weighted else _NO_WEIGHTS)
-    for block in blocks(len(members)):
-        _copy_rows(*whole, members[block], position, indptr[block.start :], indices, weights)
-    names = members.astype(np.int64) if graph.names is None else graph.names[members]
-    return Graph(indptr, indices[: indptr[-1]], weights[: indptr[-1]] if weighted else None, names)
-
-
 @kernel
 def _count_ends(keys: Ints, degrees: Ints) -> bool:
     for key in keys:
@@ -110,26 +93,3 @@ def _place_ends(keys: Ints, weights: Floats, cursors: Ints, indices: Ints, store
         indices[at_u], indices[at_v] = v, u
         if len(weights):
             stored[at_u] = stored[at_v] = weights[edge]
-
-
-@kernel
-def _copy_rows(
-    indptr: Ints,
-    indices: Ints,
-    weights: Floats,
-    members: Ints,
-    position: Ints,
-    new_indptr: Ints,
-    new_indices: Ints,
-    new_weights: Floats,
-) -> None:
-    size = new_indptr[0]
-    for row in range(len(members)):
-        for entry in range(indptr[members[row]], indptr[members[row] + 1]):
-            # Write first and advance only for a member: there is no branch to mispredict.
-            neighbour = position[indices[entry]]
-            new_indices[size] = neighbour
-            if len(weights):
-                new_weights[size] = weights[entry]
-            size += neighbour >= 0
-        new_indptr[row + 1] = size

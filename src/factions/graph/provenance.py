@@ -35,6 +35,14 @@ class Provenance:
     #: the smaller side of each contradictory pair, and negative self-loops.
     contradictory_weight: float = 0.0
 
+    def one_line(self, n_nodes: int, n_edges: int, n_negative_edges: int) -> str:
+        counts = (
+            f"{n_nodes:,} node{'s' * (n_nodes != 1)} and {n_edges:,} edge{'s' * (n_edges != 1)}"
+        )
+        if n_negative_edges:
+            counts += f" ({n_negative_edges:,} negative)"
+        return "; ".join([counts, *self.salient, *self.changes()])
+
     def changes(self) -> list[str]:
         """What was merged or dropped, a phrase for each."""
         rule = {"merged": f" ({self.merge})"}

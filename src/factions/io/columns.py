@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from factions.errors import InputError
-from factions.io.reading import Reading, shown
+from factions.io.reading import Reading, plain, shown
 from factions.io.weights import is_missing, is_number, is_weight, number, sign_key
 
 _END = r"(?:node|vertex)?(?:id|name|label)?"
@@ -35,11 +35,6 @@ class Roles(NamedTuple):
     target: int
     weight: int | None
     sign: int | None
-
-
-def plain(name: object) -> str:
-    """A column name without case, spaces or punctuation."""
-    return re.sub(r"[\W_]", "", str(name)).casefold()
 
 
 def named_ends(header: list[str]) -> tuple[int, int] | None:
@@ -151,16 +146,18 @@ def _ends(header: list[str] | None, columns: list[list[str]], reading: Reading) 
     if header:
         free = [
             at
-            for at in free
-            if not (names_an_attribute(header[at]) or _counts(header[at], columns[at]))
+            for at, name in enumerate(header)
+            if not (names_an_attribute(name) or _counts(name, columns[at]))
         ]
-        free = free if len(free) > 1 else [0, 1]
-    for at, other in (free[:2], free[1::-1]):
-        if _measures(columns[at]) and not _measures(columns[other]):
-            reading.doubt(
-                f"column {at + 1} was read as node ids but looks like weights; "
-                "if so, name the columns with source=, target= and weight="
-            )
+        free = sorted(free, key=lambda at: _measures(columns[at])) if free[1:] else [0, 1]
+    for at in free[:2]:
+        if _measures(columns[at]):
+            problem = f"column {at + 1} looks like weights and not node ids"
+            remedy = "name the columns with source=, target= and weight="
+            if header and (len(columns) > 2 or names_an_attribute(header[at])):
+                raise InputError(f"{problem}; {remedy}")
+            if not all(_measures(columns[end]) for end in free[:2]):
+                reading.doubt(f"{problem}; if so, {remedy}")
     return free[0], free[1]
 
 
@@ -170,6 +167,7 @@ def _counts(name: str, cells: list[str]) -> bool:
 
 
 def _measures(cells: list[str]) -> bool:
+    """Numbers with fractions or minus signs, which ids seldom are."""
     return all(map(is_number, cells)) and any(re.match(r"-|\d*[.,]\d*[1-9]", c) for c in cells)
 
 

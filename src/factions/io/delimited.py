@@ -14,7 +14,7 @@ from factions.io.matrix_table import WIDE, matrix_layout, read_matrix
 from factions.io.merge import Arcs, merge
 from factions.io.reading import Reading, shown
 from factions.io.table import Table, to_arcs
-from factions.io.weights import is_number
+from factions.io.weights import is_missing, is_number
 
 _SEPARATORS = {"\t": "tabs", " ": "spaces", ",": "commas", ";": "semicolons"}
 _KONECT = re.compile(rb"% ?(sym|asym|bip)[ \t]+(\w+)")
@@ -23,6 +23,12 @@ _EXCEL_HINT = re.compile(rb'"?sep=([;,|\t])"?(?=\n)')
 
 def read_delimited(text: bytes, reading: Reading) -> Graph:
     """`text` is UTF-8, with lines that end in line feeds."""
+    parsed = parse_delimited(text, reading)
+    return merge(parsed, reading) if isinstance(parsed, Arcs) else parsed
+
+
+def parse_delimited(text: bytes, reading: Reading) -> Arcs | Graph:
+    """The rows of an edge list, or the graph of a matrix."""
     if konect := _KONECT.match(text):
         reading.two_mode |= konect[1] == b"bip"
         if konect[2] == b"unweighted" and reading.weight is None:
@@ -37,18 +43,19 @@ def read_delimited(text: bytes, reading: Reading) -> Graph:
         reading.note(f"separated by {_SEPARATORS.get(reading.separator, repr(reading.separator))}")
     grid = _table_rows(split(text, reading.separator), reading)
     if not len(grid):
-        return merge(Arcs("edge list", 0, np.empty(0, object), *np.empty((2, 0), int)), reading)
+        return Arcs("edge list", 0, np.empty(0, object), np.empty(0, int), np.empty(0, int))
+    _check_comments(text, grid, reading)
     rows = grid.sample()
     if shape := matrix_layout(rows, len(grid), reading):
         return read_matrix(grid, shape, reading)
     if layout.is_header(rows[0], rows[1:], reading):
         reading.note(f"{grid.place(0)} is a header", salient=True)
-        return merge(_edges(grid.take(slice(1, None)), rows[0], reading), reading)
+        return _edges(grid.take(slice(1, None)), rows[0], reading)
     reading.note("no header", salient=True)
     arcs = _edges(grid, _commented_header(text, grid, reading), reading)
     if reading.header is None:
         _check_first_edge(grid, arcs, reading)
-    return merge(arcs, reading)
+    return arcs
 
 
 def _table_rows(grid: Grid, reading: Reading) -> Grid:
@@ -85,6 +92,19 @@ def _remarks(grid: Grid) -> Bools:
     return grid.marked & (
         (grid.widths != layout.usual_width(others or grid.sample())) | (grid.widths < 2)
     )
+
+
+def _check_comments(text: bytes, grid: Grid, reading: Reading) -> None:
+    """Amid the rows, a line such as `# 1,b` may be a comment, or the edge of an id with a #."""
+    if not grid.comments or reading.separator == " ":
+        return
+    pattern = b"\n[#%] [^\n]*" + re.escape(str(reading.separator).encode()) + rb"[^\n,;\t]"
+    line, start = 1, 0
+    for match in re.finditer(pattern, text):
+        line, start = line + text.count(b"\n", start, match.start() + 1), match.start() + 1
+        if line > grid.lines[0]:
+            reading.doubt(f"line {line:,} was skipped as a comment; if it is an edge, quote its id")
+            return
 
 
 def _commented_header(text: bytes, grid: Grid, reading: Reading) -> list[str] | None:
@@ -133,7 +153,7 @@ def _edges(grid: Grid, header: list[str] | None, reading: Reading) -> Arcs:
 def _check_first_edge(grid: Grid, arcs: Arcs, reading: Reading) -> None:
     """Two words that occur nowhere else might be a header in words that are not known here."""
     first = grid.row(0)
-    if len(grid) < 3 or any(re.search(r"\d", cell) for cell in first):
+    if len(grid) < 3 or any(re.search(r"\d", cell) or is_missing(cell) for cell in first):
         return
     degrees = np.bincount(np.concatenate([arcs.u, arcs.v]))
     alone = (degrees[arcs.u] == 1) & (degrees[arcs.v] == 1)

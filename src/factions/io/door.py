@@ -82,8 +82,8 @@ def read(
         sheet=sheet,
     )
     reading.check()
-    if isinstance(data, Graph) and reading != Reading():
-        raise InputError("a Graph is already read; give the options with its original input")
+    if isinstance(data, Graph):
+        reading.refuse_options("a Graph")
     # A Graph that the user keeps must not change when they change their matrix.
     return _admit(data.copy() if _is_sparse(data) else data, reading)
 
@@ -102,8 +102,7 @@ def _admit(data: Any, reading: Reading) -> Graph:
         return graph
     for message in reading.doubts:
         warn(message)
-    account = replace(graph.provenance, notes=tuple(reading.notes), salient=tuple(reading.salient))
-    return replace(graph, provenance=account)
+    return replace(graph, provenance=reading.annotate(graph.provenance))
 
 
 def _convert(data: Any, reading: Reading) -> Graph:

@@ -13,6 +13,7 @@ from factions.io.merge import merge
 from factions.io.names import inspect
 from factions.io.reading import Reading
 from factions.io.source import archive_members, decode, load, name_of, naming
+from factions.io.workbook import read_workbook
 
 _BY_SUFFIX = {
     ".gexf": "gexf",
@@ -40,7 +41,7 @@ _UNSUPPORTED = {
 }
 _LINE_READERS = {"pajek": lists.read_pajek, "metis": lists.read_metis, "sif": lists.read_sif}
 _BINARY_READERS = {
-    "xlsx": packed.read_workbook,
+    "xlsx": read_workbook,
     "parquet": packed.read_parquet,
     "npz": packed.read_npz,
 }
@@ -50,37 +51,47 @@ def read_file(source: Any, reading: Reading) -> Graph:
     """Read a path, an open file or "-"."""
     with naming(source):
         if isinstance(source, str | os.PathLike) and mapped.is_graph_file(source):
-            if reading != Reading():
-                raise InputError("a graph file is already parsed; leave the reading options out")
+            reading.refuse_options("a graph file")
             return mapped.GraphFile(source).graph()
         graph = _parse(load(source, reading.encoding), name_of(source), reading)
     inspect(graph.nodes, reading)
     return graph
 
 
+def is_delimited(start: bytes, name: str, reading: Reading) -> bool:
+    """Would a file that starts so be read as delimited text?"""
+    head = start.decode(reading.encoding, errors="replace").replace("\r\n", "\n")
+    binary = start.startswith(b"PK\x03\x04") or _binary_format(start)
+    return not (binary or _given_format(name, reading) or _text_format(head))
+
+
 def _parse(data: bytes, name: str, reading: Reading) -> Graph:
-    suffix = PurePath(re.sub(r"\.(gz|bz2|xz)$", "", name.lower())).suffix
-    chosen = None if reading.format in ("edges", "matrix") else reading.format
-    named = None if reading.format else _BY_SUFFIX.get(suffix)
-    kind = _binary_format(data) or chosen or (named if named in _BINARY_READERS else None)
-    if kind in _BINARY_READERS:
-        return _BINARY_READERS[kind](data, reading)
-    if kind in ("graphml", "gexf"):
+    """What the content shows outranks the file's name."""
+    kind = _binary_format(data)
+    given = _given_format(name, reading)
+    if (kind or given) in _BINARY_READERS:
+        return _BINARY_READERS[str(kind or given)](data, reading)
+    if kind is not None:
         return merge(objects.read_exchange(kind, data, reading), reading)
     text = decode(data, reading.encoding)
-    kind = kind or _text_format(text[:20_000]) or named
+    kind = given if reading.format and given else _text_format(text[:20_000]) or given
     if kind in _LINE_READERS:
         return merge(_LINE_READERS[kind](text, reading), reading)
     if kind == "mtx":
         return packed.read_market(text, reading)
     if kind is not None:
-        return merge(
-            objects.read_exchange(kind, text if kind in ("gml", "networkx") else data, reading),
-            reading,
-        )
+        content = text if kind in ("gml", "networkx") else data
+        return merge(objects.read_exchange(kind, content, reading), reading)
     data = text.encode(errors="replace")
     del text
     return read_delimited(data, reading)
+
+
+def _given_format(name: str, reading: Reading) -> str | None:
+    """The format that the options or else the file's name give; None for delimited text."""
+    if reading.format is not None:
+        return None if reading.format in ("edges", "matrix") else reading.format
+    return _BY_SUFFIX.get(PurePath(re.sub(r"\.(gz|bz2|xz)$", "", name.lower())).suffix)
 
 
 def _binary_format(data: bytes) -> str | None:

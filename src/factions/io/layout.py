@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from factions.io.columns import named_ends, names_an_attribute, plain
+from factions.io.columns import named_ends, names_an_attribute
 from factions.io.grid import split
-from factions.io.reading import Reading
+from factions.io.reading import Reading, plain
 from factions.io.weights import is_missing, is_number, is_weight
 
 Rows = list[list[str]]
@@ -54,7 +54,9 @@ def find_separator(text: bytes) -> str:
 
 
 def _spaces_fit_better(mark: str, rows: Rows, spaced: Rows) -> bool:
-    """Bars inside ids, decimal commas, or tabs and spaces mixed between numbers."""
+    """Is `mark` only inside quotes, ids or decimals, or mixed with spaces between numbers?"""
+    if _has_stray_quotes(rows) and not _has_stray_quotes(spaced) and mark != "\t":
+        return usual_width(spaced) > 1
     width = usual_width(spaced)
     if width < 2 or any(len(row) != width for row in spaced):
         return False
@@ -122,7 +124,7 @@ def _words_for_nodes(first: str, second: str, ids: set[str]) -> bool:
     if (first, second) in (("u", "v"), ("i", "j")):
         return any(len(name) > 1 for name in ids)
     stem = first[:-1]
-    paired = (first[-1:], second) in (("1", f"{stem}2"), ("a", f"{stem}b"))
+    paired = (first[-1:], second) in (("1", f"{stem}2"), ("a", f"{stem}b")) and bool(stem)
     known = bool(_NODE_WORD.fullmatch(first) and _NODE_WORD.fullmatch(second))
     return (known or paired) and not any(plain(name).startswith(stem) for name in ids)
 
@@ -132,6 +134,11 @@ def _names_the_ends(row: list[str], reading: Reading) -> bool:
     if given:
         return {plain(name) for name in given} <= set(map(plain, row))
     return named_ends(row) is not None
+
+
+def _has_stray_quotes(rows: Rows) -> bool:
+    """Was a quoted cell cut in two?"""
+    return any(re.search('(?:^| )"[^"]*$', cell) for row in rows for cell in row)
 
 
 def _ids(rows: Rows) -> set[str]:

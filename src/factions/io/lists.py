@@ -105,11 +105,17 @@ def _pajek_matrix(
 
 def read_metis(text: str, reading: Reading) -> Arcs:
     """A line of counts, then each node's neighbours on a line of their own."""
+    try:
+        return _metis(text)
+    except InputError as error:  # Files named .graph are often plain edge lists.
+        raise InputError(f'{error}, or if it is no METIS file, try format="edges"') from None
+
+
+def _metis(text: str) -> Arcs:
     lines = _lines(text, "%")
     start, header = next(((at, line.split()) for at, line in lines if line.strip()), (1, []))
-    remedy = 'correct the file, or if it lists edges, read it with format="edges"'
     if not 2 <= len(header) <= 4 or not re.fullmatch("[01]{1,3}", [*header, "0"][2]):
-        raise InputError(f"line {start:,} is no METIS header of node and edge counts; {remedy}")
+        raise InputError(f"line {start:,} is no header of node and edge counts; correct it")
     names = numbered(_whole(header[0], start, 0), len(text))
     has_size, has_node_weights, weighted = map(int, [*header, "0"][2].zfill(3))
     skipped = has_size + has_node_weights * (_whole(header[3], start, 0) if header[3:] else 1)
@@ -122,10 +128,10 @@ def read_metis(text: str, reading: Reading) -> Arcs:
         places.append(line)
         if cells and node >= len(names):
             raise InputError(
-                f"line {line:,}: the header declares only {len(names):,} nodes; {remedy}"
+                f"line {line:,}: the header declares only {len(names):,} nodes; correct it"
             )
         if weighted and len(cells) % 2:
-            raise InputError(f"line {line:,}: a neighbour has no weight; {remedy}")
+            raise InputError(f"line {line:,}: a neighbour has no weight; correct it")
         v += [_whole(cell, line, 1, len(names)) - 1 for cell in cells[:: 1 + weighted]]
         u += [node] * (len(v) - len(u))
         weights += [_weight(cell, line) for cell in cells[1::2]] if weighted else []
@@ -134,7 +140,7 @@ def read_metis(text: str, reading: Reading) -> Arcs:
     if not len(u) - loops <= 2 * declared <= len(u) + loops:
         raise InputError(
             f"line {start:,} declares {declared:,} edges, each to be listed twice, but there are "
-            f"{len(u):,} entries; {remedy}"
+            f"{len(u):,} entries; correct it"
         )
     given = np.array(weights) if weighted else None
     return Arcs("METIS", len(names), names, *ends, given, lambda row: f"line {places[u[row]]:,}")

@@ -11,7 +11,7 @@ from factions.graph import Graph
 from factions.graph.build import blocks, check_node_count
 from factions.graph.provenance import Provenance
 from factions.io.merge import Arcs, merge, usable_rows
-from factions.io.reading import Reading, shown
+from factions.io.reading import Reading, plain, shown
 from factions.runtime.jit import kernel
 
 MAX_DENSE_NODES = 30_000
@@ -41,20 +41,22 @@ def from_dense(matrix: Array, names: Array | None, reading: Reading) -> Graph:
 
 def from_labelled(values: Floats, rows: list[Any], columns: list[Any], reading: Reading) -> Graph:
     """A square table with names on both sides, not necessarily in the same order."""
-    position = {str(name): index for index, name in enumerate(columns)}
+    # Exports change the case or punctuation of a header, as R does with Ann.Lee.
+    key = str if set(map(str, rows)) == set(map(str, columns)) else plain
+    position = {key(name): index for index, name in enumerate(columns)}
     seen: set[str] = set()
-    for index, name in enumerate(map(str, rows)):
-        if not name:
+    for index, name in enumerate(rows):
+        if name == "":
             raise InputError(f"row {index + 1} of the matrix has no name; give it one")
-        if name in seen:
+        if key(name) in seen:
             raise InputError(f"the matrix uses the name {shown(name)} twice; rename one of them")
-        if name not in position:
+        if key(name) not in position:
             raise InputError(
                 f"row {shown(name)} of the matrix has no column of that name (column {index + 1} "
                 f"is {shown(columns[index])}); give rows and columns the same labels"
             )
-        seen.add(name)
-    values = values[:, [position[str(name)] for name in rows]]
+        seen.add(key(name))
+    values = values[:, [position[key(name)] for name in rows]]
     upper = np.triu(np.ones(values.shape, bool), 1)
     for side in (upper, upper.T):
         if len(rows) > 2 and np.isnan(values[side]).all():

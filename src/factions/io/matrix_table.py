@@ -10,7 +10,7 @@ from factions.io.columns import named_ends, names_an_attribute
 from factions.io.grid import Grid
 from factions.io.layout import Rows, counting, mostly_numbers, usual_width
 from factions.io.matrix import check_dense_size, from_dense, from_labelled
-from factions.io.reading import Reading
+from factions.io.reading import Reading, plain
 from factions.io.weights import is_number, is_weight, number, to_weights
 
 #: A table of numbers this wide is no edge list unless its columns are named.
@@ -29,30 +29,44 @@ def matrix_layout(rows: Rows, n_rows: int, reading: Reading) -> MatrixLayout | N
     first, labels = rows[0], [row[0] for row in rows[1:]]
     width = max(map(len, rows))
     numeric = mostly_numbers([cell for row in rows[1:] for cell in row[1:50]])
-    if numeric and reading.header is not False and _labels_match(first, labels, width, n_rows):
+    if numeric and reading.header is not False and _labels_match(rows, n_rows, reading):
         return MatrixLayout(header=True, labels=True)
     of_edges = named_ends(first) or any(map(names_an_attribute, first[2:]))
     large_square = n_rows == width + 1 > 2 * WIDE  # Among many names, some will sound like columns.
     if of_edges and not large_square and reading.format is None:
         return None
     if reading.format == "matrix" or (numeric and usual_width(rows) >= WIDE):
-        labelled = first[0] == "" or not mostly_numbers(labels)
+        numbered = first[0] == "" and all(label.isdecimal() for label in labels)
+        labelled = numbered or not mostly_numbers(labels)
         headed = not mostly_numbers(first[1:50]) or n_rows == width - labelled + 1
         return MatrixLayout(headed if reading.header is None else reading.header, labelled)
     return _small_layout(rows, reading) if n_rows <= WIDE else None
 
 
-def _labels_match(first: list[str], labels: list[str], width: int, n_rows: int) -> bool:
-    """Does each row start with the name of a different column?"""
+def _labels_match(rows: Rows, n_rows: int, reading: Reading) -> bool:
+    """Do the rows start with the names of the columns?"""
+    first, labels, width = rows[0], [row[0] for row in rows[1:]], max(map(len, rows))
     names = first[1:] if len(first) == width else first
-    if not len(set(labels) & set(names)) == len(labels) > 1:
-        return False
     if not any(map(is_weight, names)):
-        return named_ends(names) is None or n_rows == width
-    has_corner = first[0] == "" or len(first) < width or width >= WIDE
-    return n_rows == width and (
-        has_corner or (not is_number(first[0]) and all(map(is_number, names)))
-    )
+        shared = len(set(map(plain, labels)) & set(map(plain, names)))
+        return 2 * shared > max(len(labels), 2) and (named_ends(names) is None or n_rows == width)
+    # Any symmetric matrix repeats its first row in its first column, so numbers prove less.
+    if not (n_rows == width > 2 and len(set(labels) & set(names)) == len(labels)):
+        return False
+    if not all(name.isdecimal() for name in names):
+        return width >= WIDE and not mostly_numbers(names)
+    if first[0] == "" or len(first) < width or not is_weight(first[0]):
+        return True
+    if (
+        width >= WIDE
+        and reading.header is None
+        and names == sorted(names, key=lambda name: (len(name), name))
+    ):
+        raise InputError(
+            "the first row and column could be node numbers or weights; "
+            "say which with header=True or header=False"
+        )
+    return width >= WIDE and bool(reading.header)
 
 
 def _small_layout(rows: Rows, reading: Reading) -> MatrixLayout | None:

@@ -40,6 +40,16 @@ class Arcs:
 
 def merge(arcs: Arcs, reading: Reading) -> Graph:
     """Drop loops and zeros, and make one edge of each pair. The order of rows does not matter."""
+    keys, weights, account = merge_pairs(arcs, reading)
+    return replace(from_keys(arcs.n_nodes, keys, weights, arcs.names), provenance=account)
+
+
+def merge_pairs(
+    arcs: Arcs, reading: Reading, total: Callable[[int], int] = int
+) -> tuple[Ints, Floats | None, Provenance]:
+    """The edges as increasing `pair_keys`. If `arcs` has only some of the pairs, `total` must add
+    a count up over all the parts.
+    """
     kept, account = usable_rows(arcs, reading)
     rows: slice | Bools = slice(None) if kept.all() else kept
     u, v = arcs.u[rows], arcs.v[rows]
@@ -54,12 +64,11 @@ def merge(arcs: Arcs, reading: Reading) -> Graph:
     else:
         order = np.argsort(keys)
         keys, weights = keys[order], arcs.weights[rows][order]
-        if not _starts_run(keys).all() or reading.merge == "sign":
+        if total(not _starts_run(keys).all()) or reading.merge == "sign":
             forward = (u < v)[order]
-            keys, weights, account = _combine(keys, weights, forward, reading.merge, account)
+            keys, weights, account = _combine(keys, weights, forward, reading.merge, account, total)
     merged = len(u) - len(keys) - account.cancelled
-    account = replace(account, merged=merged, merge=account.merge if merged else "")
-    return replace(from_keys(arcs.n_nodes, keys, weights, arcs.names), provenance=account)
+    return keys, weights, replace(account, merged=merged, merge=account.merge if merged else "")
 
 
 def usable_rows(arcs: Arcs, reading: Reading) -> tuple[Bools, Provenance]:
@@ -95,7 +104,12 @@ def _starts_run(keys: Ints) -> Bools:
 
 @np.errstate(over="ignore", invalid="ignore")
 def _combine(
-    keys: Ints, weights: Floats, forward: Bools, rule: str, account: Provenance
+    keys: Ints,
+    weights: Floats,
+    forward: Bools,
+    rule: str,
+    account: Provenance,
+    total: Callable[[int], int],
 ) -> tuple[Ints, Floats, Provenance]:
     """Merge the weights of equal keys, which are sorted."""
     first = _starts_run(keys)
@@ -106,7 +120,7 @@ def _combine(
     order = crowded[np.lexsort((weights[crowded], keys[crowded]))]
     weights[crowded], forward[crowded] = weights[order], forward[order]
     if rule == "auto":
-        rule = "mirrored" if _is_mirrored(first, weights, forward) else "sum"
+        rule = "mirrored" if _is_mirrored(first, weights, forward, total) else "sum"
 
     terms = weights / 2 if rule == "mirrored" else weights
     positive = np.add.reduceat(np.maximum(terms, 0), starts)
@@ -136,15 +150,17 @@ def _combine(
     return keys[starts[edges]], merged[edges], account
 
 
-def _is_mirrored(first: Bools, weights: Floats, forward: Bools) -> bool:
+def _is_mirrored(
+    first: Bools, weights: Floats, forward: Bools, total: Callable[[int], int]
+) -> bool:
     """Does every row have its own opposite row of the same weight? Nearly every is refused."""
     new_weight = first.copy()
     new_weight[1:] |= np.abs(np.diff(weights)) > SAME_WEIGHT * np.abs(weights[1:])
     surplus = np.add.reduceat(np.where(forward, 1, -1), np.flatnonzero(new_weight))
-    unmatched = int(np.abs(surplus).sum())
-    if unmatched and len(weights) - unmatched > NEARLY_MIRRORED * len(weights):
+    unmatched, listed = total(int(np.abs(surplus).sum())), total(len(weights))
+    if unmatched and listed - unmatched > NEARLY_MIRRORED * listed:
         raise InputError(
-            f"all but {unmatched:,} of {len(weights):,} edges are listed in both directions with "
+            f"all but {unmatched:,} of {listed:,} edges are listed in both directions with "
             'the same weight, so the intent is unclear; count each pair once with merge="mean", '
             'or add the directions with merge="sum"'
         )

@@ -106,7 +106,7 @@ def inspect(names: Array, reading: Reading) -> None:
         )
     plain: dict[str, str] = {}
     for text in texts:
-        twin = plain.setdefault(unicodedata.normalize("NFKC", text).strip().casefold(), text)
+        twin = plain.setdefault(unicodedata.normalize("NFKC", text).strip(" .").casefold(), text)
         if twin != text:
             reading.doubt(f"the ids {shown(twin)} and {shown(text)} look alike but are two nodes")
             break

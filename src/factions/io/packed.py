@@ -1,4 +1,4 @@
-"""Formats that a library reads whole: workbooks, Parquet, Matrix Market and SciPy's npz."""
+"""Formats that a library reads whole: Parquet, Matrix Market and SciPy's npz."""
 
 import io
 import re
@@ -7,8 +7,6 @@ import numpy as np
 
 from factions.errors import InputError
 from factions.graph import Graph
-from factions.io.columns import find_column
-from factions.io.delimited import read_delimited
 from factions.io.frames import frame_columns, from_columns
 from factions.io.matrix import check_dense_size, from_dense, from_sparse
 from factions.io.merge import Arcs, merge
@@ -16,34 +14,6 @@ from factions.io.names import check_declared, numbered
 from factions.io.reading import Reading, refusing, shown
 from factions.io.source import MAX_EXPANSION, check_expansion
 from factions.io.table import two_modes
-
-
-def read_workbook(data: bytes, reading: Reading) -> Graph:
-    """A sheet is read as the text that it would be exported as, so that one set of rules holds."""
-    import fastexcel
-
-    with refusing("workbook"):
-        book = fastexcel.read_excel(data)
-        titles = book.sheet_names
-        if reading.sheet is not None:
-            titles = [titles[find_column(reading.sheet, titles, len(titles), "sheet")]]
-        sheets = {}
-        for title in titles:
-            sheet = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
-            if sheet.height and sheet.width and (sheet.visible == "visible" or len(titles) == 1):
-                sheets[title] = sheet
-        if len(sheets) > 1:
-            tables = {t: s for t, s in sheets.items() if s.width > 1}
-            sheets = {t: s for t, s in tables.items() if t.casefold() == "edges"} or tables
-        if len(sheets) > 1:
-            choices = ", ".join(map(shown, sheets))
-            raise InputError(f"the workbook has several sheets ({choices}); choose one with sheet=")
-        text = ""
-        for title, sheet in sheets.items():
-            reading.note(f"sheet {shown(title)}")
-            text = sheet.to_polars().write_csv(include_header=False, separator="\t")
-    reading.separator = "\t"
-    return read_delimited(text.replace("\0", "").encode(), reading)
 
 
 def read_parquet(data: bytes, reading: Reading) -> Graph:
@@ -91,10 +61,13 @@ def read_market(text: str, reading: Reading) -> Graph:
                 f"the matrix is {height:,} by {width:,}, not square; "
                 "if it joins two kinds of node, read it with two_mode=True"
             )
-        if entries > len(data):
+        if entries > 2 * len(data):
             raise InputError(f"the header declares {entries:,} entries, but the file is cut short")
         if form == "array":
             check_dense_size(height)
+            listed = len(re.sub(r"(?m)^[ \t]*%.*", "", rest).split()) - 2
+            if listed < (entries if symmetry == "general" else height * (height + 1) // 2):
+                raise InputError(f"the file is cut short after {listed:,} values; copy it again")
             return from_dense(
                 mmread(io.BytesIO(data)) if height else np.zeros((0, 0)), names, reading
             )

@@ -2,14 +2,16 @@
 
 import codecs
 import os
+import re
 import sys
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from factions.errors import InputError, one_of, real_number, whole_number
+from factions.graph.provenance import Provenance
 
 MERGE_RULES = ("auto", "sum", "mean", "min", "max", "sign")
 FORMATS = (
@@ -82,11 +84,18 @@ class Reading:
                 f"encoding must name a text encoding, such as cp1252, not {self.encoding!r}"
             ) from None
 
+    def refuse_options(self, what: str) -> None:
+        if self != Reading():
+            raise InputError(f"{what} is already parsed; give the options with its original input")
+
     def note(self, message: str, *, salient: bool = False) -> None:
         """Record a choice. A salient one is among the few that every command mentions."""
         self.notes.append(message)
         if salient:
             self.salient.append(message)
+
+    def annotate(self, account: Provenance) -> Provenance:
+        return replace(account, notes=tuple(self.notes), salient=tuple(self.salient))
 
     def doubt(self, message: str) -> None:
         """A note that the user should see without asking."""
@@ -113,6 +122,11 @@ def refusing(format: str) -> Iterator[None]:
     except BaseException as error:
         cause = " ".join(str(error).split())[:150]
         raise InputError(f"not a valid {format} file ({cause}); export it again") from None
+
+
+def plain(name: object) -> str:
+    """A column name without case, spaces or punctuation."""
+    return re.sub(r"[\W_]", "", str(name)).casefold()
 
 
 def shown(value: object) -> str:

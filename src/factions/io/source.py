@@ -60,10 +60,30 @@ def load(source: Any, encoding: str) -> bytes:
             if os.fstat(file.fileno()).st_size > MAX_BYTES:
                 raise InputError(f"the file is over the limit of {MAX_BYTES >> 30} GiB; split it")
             data = file.read()
-    for magic, opener in _OPENERS.items():
-        if re.match(magic, data):
-            return _decompress(opener(io.BytesIO(data)), len(data))
-    return data
+    packed = io.BytesIO(data)
+    with decompressing(packed) as stream:
+        if stream is packed:
+            return data
+        content = io.BytesIO()
+        while piece := stream.read(1 << 22):
+            check_expansion(content.tell() + len(piece), packed.tell())
+            content.write(piece)
+    return content.getvalue()
+
+
+@contextmanager
+def decompressing(file: IO[bytes]) -> Iterator[Any]:
+    """A seekable `file`, or its content if it is compressed."""
+    start = file.read(8)
+    file.seek(0)
+    opener = next((opener for magic, opener in _OPENERS.items() if re.match(magic, start)), None)
+    if opener is None:
+        yield file
+        return
+    try:
+        yield opener(file)
+    except (EOFError, OSError, zlib.error, lzma.LZMAError):
+        raise InputError("the compressed file is cut short or damaged; copy it again") from None
 
 
 def archive_members(data: bytes) -> list[str]:
@@ -78,14 +98,8 @@ def archive_members(data: bytes) -> list[str]:
 
 def decode(data: bytes, encoding: str) -> str:
     """Text with every line ending as a line feed."""
-    try:
+    with decoding(encoding, data):
         text = io.TextIOWrapper(io.BytesIO(data), encoding).read()
-    except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(
-            f"line {line:,} is not {encoding.removesuffix('-sig').upper()} text; save the file as "
-            'UTF-8, or name its encoding, such as encoding="cp1252" or encoding="utf-16"'
-        ) from None
     if "\0" in text:
         raise InputError(
             "the file holds zero bytes, so it is not text in this encoding; save it as UTF-8, "
@@ -94,15 +108,18 @@ def decode(data: bytes, encoding: str) -> str:
     return text
 
 
-def _decompress(stream: IO[bytes], packed: int) -> bytes:
-    content = io.BytesIO()
+@contextmanager
+def decoding(encoding: str, data: bytes = b"") -> Iterator[None]:
+    """Word a failure to decode, with its line if the whole `data` is at hand."""
     try:
-        while piece := stream.read(1 << 22):
-            check_expansion(content.tell() + len(piece), packed)
-            content.write(piece)
-    except (EOFError, OSError, zlib.error, lzma.LZMAError):
-        raise InputError("the compressed file is cut short or damaged; copy it again") from None
-    return content.getvalue()
+        yield
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        place = f"line {line:,}" if data else "the file"
+        raise InputError(
+            f"{place} is not {encoding.removesuffix('-sig').upper()} text; save it as UTF-8, "
+            'or name its encoding, such as encoding="cp1252" or encoding="utf-16"'
+        ) from None
 
 
 def check_expansion(size: int, packed: int) -> None:

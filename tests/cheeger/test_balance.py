@@ -10,7 +10,7 @@ from support import random_matrix
 
 import factions as fx
 from factions.checks import VerificationError
-from factions.signed import conflict, triangles
+from factions.signed import balance, triangles
 
 
 def has_camps(matrix):
@@ -103,7 +103,7 @@ def test_algebraic_conflict_is_the_least_eigenvalue(n, scale):
 
 
 def test_algebraic_conflict_of_a_large_graph_waits_to_be_asked(monkeypatch):
-    monkeypatch.setattr(conflict, "QUICK_EDGES", 100)
+    monkeypatch.setattr(balance, "QUICK_EDGES", 100)
     assert "conflict=True" in fx.balance(ring(200)).summary()
     insisted = fx.balance(ring(200), conflict=True).algebraic_conflict
     assert insisted == pytest.approx(2 - 2 * np.cos(np.pi / 200), 1e-4)

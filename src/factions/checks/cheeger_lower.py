@@ -6,7 +6,8 @@ import numpy as np
 
 from factions.arrays import Floats
 from factions.checks.common import require
-from factions.checks.laplacian import DENSE_NODES, find_edges
+from factions.checks.disagreement import cycle_loads
+from factions.checks.laplacian import DENSE_NODES
 from factions.graph import Graph
 
 if TYPE_CHECKING:
@@ -43,26 +44,12 @@ def check_lower(graph: Graph, result: "Cheeger", mu: Floats, sign: int) -> list[
 
 def _certified(graph: Graph, certificate: "CycleFlow", mu: Floats, sign: int) -> float:
     """The least (credit + outflow) / measure, once cycles and flow are seen to fit the weights."""
-    cycles = certificate.cycles
-    starts, nodes, amounts = cycles.indptr, cycles.nodes, cycles.weights
-    (u, v, weights), n, lengths = graph.edges(), graph.n_nodes, np.diff(starts)
-    require(
-        len(starts) == len(amounts) + 1
-        and (starts[0], starts[-1]) == (0, len(nodes))
-        and (lengths > 0).all()
-        and (amounts >= 0).all()
-        and ((nodes >= 0) & (nodes < n)).all()
-        and certificate.flows.shape == weights.shape,
-        "the certificate is malformed",
-    )
-    cycle = np.repeat(np.arange(len(amounts)), lengths)
-    following = starts[cycle] + (np.arange(len(nodes)) + 1 - starts[cycle]) % lengths[cycle]
-    edges = find_edges(graph, nodes, nodes[following])
-    require((edges >= 0).all(), "a cycle takes a step that is not an edge")
-    require((np.bincount(cycle, sign * weights[edges] < 0) % 2 == 1).all(), "a cycle is positive")
-    used = np.bincount(edges, amounts[cycle], len(weights)) + abs(certificate.flows)
+    cycles, (u, v, weights), n = certificate.cycles, graph.edges(), graph.n_nodes
+    require(certificate.flows.shape == weights.shape, "the certificate needs one flow per edge")
+    used = cycle_loads(graph.with_weights(sign * graph.weights), cycles, 2) + abs(certificate.flows)
     require((used <= abs(weights) * (1 + 1e-9)).all(), "an edge is used beyond its weight")
-    credit = np.bincount(nodes, (2 * amounts / lengths)[cycle], n)
+    lengths = np.diff(cycles.indptr)
+    credit = np.bincount(cycles.nodes, np.repeat(2 * cycles.weights / lengths, lengths), n)
     outflow = np.bincount(u, certificate.flows, n) - np.bincount(v, certificate.flows, n)
     live = graph.degrees > 0
     return float(((credit + outflow)[live] / mu[live]).min())

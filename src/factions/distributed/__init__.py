@@ -4,6 +4,7 @@ Each rank holds a Graph with its own rows only, whose `indices` are positions in
 The solvers already ask their Run for every sum and every exchange, so they run unchanged.
 """
 
+from factions.distributed.cheeger import cheeger
 from factions.distributed.communities import communities
 
-__all__ = ["communities"]
+__all__ = ["cheeger", "communities"]

@@ -11,11 +11,16 @@ from factions.graph.components import by_falling_size
 from factions.graph.core import read_only
 from factions.graph.switching import Forest, spanning_forest
 from factions.io import as_graph
+from factions.linalg.eigen import MOST_STEPS
 from factions.result import Result, counted
 from factions.runtime.run import Run
-from factions.signed.conflict import Conflict, algebraic_conflict
-from factions.signed.modes import restricted
+from factions.signed.modes import in_units, lowest_modes, pieces_of, restricted
 from factions.signed.triangles import signed_triangles, triangle_bounds
+
+#: Unless the caller insists, the algebraic conflict is skipped above this many edges, and each
+#: solve for it reads at most so many.
+QUICK_EDGES = 150_000
+QUICK_WORK = 40_000_000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -105,11 +110,11 @@ class Balance(Result):
                 f"Triangles: {self.positive_triangles:,} positive and "
                 f"{self.negative_triangles:,} negative, so {self.balanced_share:.1%} are balanced."
             )
-        lines.append(
-            "The normalised Laplacian's eigenvalues lie in [{normalised_lower:.4g}, "
-            "{normalised_upper:.4g}]; those of D - A are at most "
-            "{unnormalised_upper:.4g}.".format(**self.bounds)
-        )
+        low, high = self.bounds["normalised_lower"], self.bounds["normalised_upper"]
+        if low > 0 or high < 2:
+            lines.append(
+                f"They keep the normalised Laplacian's spectrum in [{low:.4g}, {high:.4g}]."
+            )
         return "\n".join(lines)
 
 
@@ -151,10 +156,10 @@ def balance(
     )
     with Run(seed=seed, threads=threads, progress=progress) as run:
         triangles = signed_triangles(graph, run)
-        least = Conflict(None if conflict is False else 0.0, True)
+        least, converged = None if conflict is False else 0.0, True
         if conflict is not False and components and not components[0].balanced:
             main = restricted(graph, np.flatnonzero(component == 0))
-            least = algebraic_conflict(main, run, insist=bool(conflict))
+            least, converged = _algebraic_conflict(main, run, insist=bool(conflict))
     sides = forest.sides * (forest.balanced & (component >= 0))
     positive, negative = int(triangles.positive.sum()) // 3, int(triangles.negative.sum()) // 3
     return Balance(
@@ -171,9 +176,18 @@ def balance(
         edge_positive_triangles=triangles.positive,
         edge_negative_triangles=triangles.negative,
         bounds=triangle_bounds(graph, triangles),
-        algebraic_conflict=least.value,
-        converged=least.converged,
+        algebraic_conflict=least,
+        converged=converged,
     )
+
+
+def _algebraic_conflict(graph: Graph, run: Run, insist: bool) -> tuple[float | None, bool]:
+    if graph.n_edges > QUICK_EDGES and not insist:
+        return None, True
+    graph, mu, units = in_units(graph, np.ones(graph.n_nodes), run)
+    steps = MOST_STEPS if insist else min(QUICK_WORK // graph.n_edges, MOST_STEPS)
+    pairs = lowest_modes(graph, mu, pieces_of(graph), 1, run, 1e-7, most_steps=steps)
+    return float(pairs.values[0] * units.ratio), pairs.converged
 
 
 def _witnesses(

@@ -11,9 +11,10 @@ from factions.graph.components import by_falling_size
 from factions.graph.induced import subgraph
 from factions.graph.reorder import reordered
 from factions.graph.switching import spanning_forest
-from factions.linalg.eigen import Eigenpairs, eigenpairs
+from factions.linalg.eigen import MOST_STEPS, Eigenpairs, eigenpairs
 from factions.linalg.operator import laplacian
 from factions.runtime.run import Run
+from factions.signed.stiff import is_stiff, shifted_guesses
 
 MOST_VECTORS = 1_000
 MOST_VECTOR_ENTRIES = 1_000_000_000
@@ -42,16 +43,26 @@ def restricted(graph: Graph, members: Ints) -> Graph:
     return graph if len(members) == graph.n_nodes else subgraph(graph, members)
 
 
-def in_units(graph: Graph, mu: Floats) -> tuple[Graph, Floats, float]:
-    """The graph and the measure, each divided by its largest value, so that scale decides nothing.
+class Units(NamedTuple):
+    """What weights and measure are divided by, so that their scale decides nothing."""
 
-    Ratios and eigenvalues of the pair are those of the original divided by the number returned.
-    """
-    heaviest = float(abs(graph.weights).max())
+    weight: float
+    measure: float
+
+    @property
+    def ratio(self) -> float:
+        """The unit of ratios and of eigenvalues."""
+        return self.weight / self.measure
+
+
+def in_units(graph: Graph, mu: Floats, run: Run) -> tuple[Graph, Floats, Units]:
+    """The graph with a heaviest weight of 1, and the measure on a like scale."""
+    heaviest = run.largest(float(abs(graph.weights).max(initial=0)))
     scaled = graph if heaviest == 1 else graph.with_weights(graph.weights / heaviest)
-    if np.array_equal(mu, graph.strengths):
-        return scaled, scaled.strengths, 1.0
-    return scaled, mu / mu.max(), heaviest / float(mu.max())
+    if not run.total(np.count_nonzero(mu != graph.strengths)):
+        return scaled, scaled.strengths, Units(heaviest, heaviest)
+    most = run.largest(float(mu.max(initial=0)))
+    return scaled, mu / most, Units(heaviest, most)
 
 
 def check_width(count: int, n_nodes: int) -> None:
@@ -71,6 +82,7 @@ def lowest_modes(
     run: Run,
     tolerance: float,
     start: Floats | None = None,
+    most_steps: int = MOST_STEPS,
 ) -> Eigenpairs:
     """The `count` smallest eigenpairs of M^(-1/2) (D - A) M^(-1/2).
 
@@ -78,21 +90,26 @@ def lowest_modes(
     """
     zeros = np.flatnonzero(pieces.balanced)[:count]
     null = (pieces.labels[:, None] == zeros) * (pieces.sides * np.sqrt(mu))[:, None]
-    null /= np.linalg.norm(null, axis=0)
+    null /= np.sqrt(run.total((null**2).sum(axis=0)))
     if len(zeros) == count:
         return Eigenpairs(np.zeros(count), null, np.zeros(count), True)
-    narrow = tolerance >= ROUGH_TOLERANCE and min(mu.min(), graph.strengths.min()) > 1e-9
+    faint = run.total(np.count_nonzero(np.minimum(mu, graph.strengths) < 1e-9))
     order: Ints | slice = slice(None)
-    if graph.n_edges > REORDERED_EDGES and graph.degrees.max() > 20 * graph.degrees.mean():
+    large = run.ranks == 1 and graph.n_edges > REORDERED_EDGES
+    if large and graph.degrees.max() > 20 * graph.degrees.mean():
         order = np.argsort(-graph.degrees, kind="stable")
-        graph = reordered(graph, order)
+        graph, mu = reordered(graph, order), mu[order]
+    guesses = (null if start is None else start)[order]
+    if stiff := is_stiff(graph, mu, run):
+        guesses = shifted_guesses(graph, mu, count, run, most_steps) if start is None else guesses
     pairs = eigenpairs(
-        laplacian(graph, mu[order]),
+        laplacian(graph, mu),
         count,
         run,
         tolerance=tolerance,
-        start=(null if start is None else start)[order],
-        dtype=np.float32 if narrow else np.float64,
+        start=guesses,
+        dtype=np.float64 if faint or stiff or tolerance < ROUGH_TOLERANCE else np.float32,
+        most_steps=most_steps,
     )
     values, vectors = np.maximum(pairs.values, 0.0), np.empty(pairs.vectors.shape)
     values[: len(zeros)], vectors[order] = 0, pairs.vectors

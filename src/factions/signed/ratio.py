@@ -72,7 +72,7 @@ def sweep(graph: Any, vector: Any, *, measure: Any = "degree") -> Sweep:
     signs = np.where(f < 0, -1, 1).astype(np.int8)
     heights = abs(f[order])
     ends = np.flatnonzero(np.diff(heights, append=-1.0))
-    ratios = prefix_ratios(graph, mu, order, signs)[ends]
+    ratios = np.maximum(prefix_ratios(graph, mu, order, signs)[ends], 0)
     best = ends[np.argmin(ratios)]
     sides = np.zeros(graph.n_nodes, np.int8)
     sides[order[: best + 1]] = signs[order[: best + 1]]
@@ -169,4 +169,4 @@ def _prefix_costs(
             lost += (cost - (total - added)) + (step - added)
             cost = total
         joined[node] = sides[node]
-        costs[rank] = max(cost + lost, 0.0)
+        costs[rank] = cost + lost

@@ -146,7 +146,8 @@ def _end(
 ) -> Eigenpairs:
     if not count:
         return Eigenpairs(np.empty(0), np.empty((0, 0)), np.empty(0), True)
-    graph, mu, unit = in_units(graph, mu)
+    graph, mu, units = in_units(graph, mu, run)
+    unit = units.ratio
     if not largest:
         pairs = lowest_modes(graph, mu, pieces_of(graph), count, run, tolerance)
     elif mu is graph.strengths:  # Lemma 2.1

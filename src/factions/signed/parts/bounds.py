@@ -40,7 +40,7 @@ def bracket(
 ) -> tuple[Parts, Bound]:
     """The best lower bound, and any better parts that turn up on the way to it."""
     bound = spectral_bound(embedding, problem.k)
-    if bound.meets(parts):
+    if bound.meets(parts) or not problem.whole:
         return parts, bound
     if problem.graph.n_nodes <= (MOST_NODES if exact else TINY_NODES):
         best = enumerate_parts(problem, parts, run)

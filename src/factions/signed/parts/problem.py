@@ -1,16 +1,17 @@
 """What the stages share: the question, and a set of parts that answers it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from factions.arrays import Floats, Ints
+from factions.arrays import Array, Floats, Ints
 from factions.graph import Graph
 from factions.graph.twins import twins
+from factions.linalg.eigen import Eigenpairs
 from factions.runtime.run import Run
-from factions.signed.modes import Pieces, pieces_of
+from factions.signed.modes import Pieces, lowest_modes, pieces_of, restricted
 from factions.signed.ratio import part_ratios
 from factions.signed.search.evolution import Search
 from factions.signed.search.network import Camps, Network
@@ -42,7 +43,13 @@ class Parts(NamedTuple):
 
 @dataclass(frozen=True)
 class Problem:
-    """Find k parts of at least `min_size` nodes in a graph that has no isolated nodes."""
+    """Find k parts of at least `min_size` nodes in a graph that has no isolated nodes.
+
+    Under MPI a subclass holds only some of the graph's rows, and overrides what needs the others.
+    """
+
+    #: Whether every row is at hand, as minimum cuts, certificates and ordered moves require.
+    whole: ClassVar[bool] = True
 
     graph: Graph
     mu: Floats
@@ -53,6 +60,26 @@ class Problem:
     @cached_property
     def pieces(self) -> Pieces:
         return pieces_of(self.graph)
+
+    def total(self, local: Array) -> Array:
+        """A sum over the rows at hand, made a sum over all rows."""
+        return local
+
+    def modes(self, count: int, run: Run, tolerance: float, start: Floats | None) -> Eigenpairs:
+        return lowest_modes(self.graph, self.mu, self.pieces, count, run, tolerance, start)
+
+    def within(self, members: Ints, k: int) -> "Problem":
+        """The problem of k parts in some whole components."""
+        return replace(self, graph=restricted(self.graph, members), mu=self.mu[members], k=k)
+
+    @cached_property
+    def n_edges(self) -> int:
+        return int(self.total(np.array(len(self.graph.indices)))) // 2
+
+    @cached_property
+    def spread(self) -> float:
+        """The largest degree per measure."""
+        return float((self.total(self.graph.strengths) / self.mu).max())
 
     @cached_property
     def twins(self) -> Ints:
@@ -75,7 +102,7 @@ class Problem:
 
     def parts(self, labels: Ints, sides: Ints) -> Parts:
         labels, sides = labels.astype(np.int32), (sides * (labels >= 0)).astype(np.int8)
-        return Parts(labels, sides, part_ratios(self.graph, self.mu, labels, sides))
+        return Parts(labels, sides, self.total(part_ratios(self.graph, self.mu, labels, sides)))
 
     def allows(self, labels: Ints) -> bool:
         return bool(np.bincount(labels + 1, minlength=self.k + 1)[1:].min() >= self.min_size)

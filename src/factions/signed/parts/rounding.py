@@ -65,11 +65,12 @@ def localise(functions: Floats, lines: Floats, min_size: int = 1) -> Localised:
 def sweep_cells(problem: Problem, localised: Localised) -> list[tuple[Ints, Floats]]:
     """For each cell, its nodes by falling absolute value, and the ratio of each prefix."""
     cells, values = localised
-    sweeps = []
+    sweeps, signs = [], _signs(values)
     for cell in range(cells.max() + 1):
         members = np.flatnonzero(cells == cell)
         order = members[np.argsort(-abs(values[members]), kind="stable")]
-        sweeps.append((order, prefix_ratios(problem.graph, problem.mu, order, _signs(values))))
+        ratios = prefix_ratios(problem.graph, problem.mu, order, signs)
+        sweeps.append((order, np.maximum(problem.total(ratios), 0)))
     return sweeps
 
 

@@ -1,16 +1,14 @@
 """The stages in order: the best parts found without proof."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from factions.arrays import Floats
 from factions.runtime.run import Run
-from factions.signed.modes import restricted
 from factions.signed.parts.embedding import embed
 from factions.signed.parts.improve import improve, packed, restart, rounded, with_camps
 from factions.signed.parts.moves import move_nodes
 from factions.signed.parts.problem import SEARCH_EDGES, Parts, Problem, best_of
+from factions.signed.parts.together import move_together
 
 
 def find_parts(problem: Problem, functions: Floats, run: Run) -> Parts:
@@ -20,6 +18,8 @@ def find_parts(problem: Problem, functions: Floats, run: Run) -> Parts:
     if problem.allows(labels):
         return problem.parts(labels, pieces.sides)
     starts = rounded(problem, functions, run) + _in_large_components(problem, run)
+    if not problem.whole:
+        return best_of([move_together(problem, start, run) for start in starts])
     parts = best_of([move_nodes(problem, start, run) for start in starts])
     if problem.graph.n_edges > SEARCH_EDGES and problem.min_size == 1:
         return parts
@@ -43,8 +43,7 @@ def _in_large_components(problem: Problem, run: Run) -> list[Parts]:
     if len(members) < (problem.k - done) * problem.min_size:
         return []
     if done < problem.k:
-        graph = restricted(problem.graph, members)
-        inner = replace(problem, graph=graph, mu=problem.mu[members], k=problem.k - done)
+        inner = problem.within(members, problem.k - done)
         found = find_parts(inner, embed(inner, run).functions, run)
         labels[members] = np.where(found.labels >= 0, found.labels + done, -1)
         sides[members] = found.sides

@@ -1,0 +1,105 @@
+"""Cheeger parts and triangles, beside SciPy's eigensolver and igraph."""
+
+import numpy as np
+
+import factions as fx
+from benchmarks.harness import Call, Input, Quality, Row, Target, dataset, to_igraph
+from factions.graph.components import components
+from factions.graph.induced import subgraph
+from factions.runtime.run import Run
+from factions.signed.parts.improve import rounded
+from factions.signed.parts.problem import Problem
+
+
+def largest_component(name):
+    def make():
+        graph = dataset(name).make()
+        return subgraph(graph, np.flatnonzero(components(graph) == 0))
+
+    return Input(f"{name}, largest component", make)
+
+
+def planted(n, k):
+    def make():
+        graph = fx.generate.balanced_parts(n, k, outer_degree=min(k - 1, 1)).graph
+        return subgraph(graph, np.flatnonzero(graph.degrees))
+
+    return Input(f"{k} planted, {n:,} nodes", make)
+
+
+def eigsh(k):
+    """Only the vectors are timed. They are then rounded as in the paper."""
+
+    def prepare(graph):
+        from scipy.sparse import diags_array
+
+        scale = diags_array(graph.strengths**-0.5)
+        return graph, (scale @ graph.adjacency @ scale).tocsr()
+
+    def solve(prepared):
+        from scipy.sparse.linalg import eigsh
+
+        graph, matrix = prepared
+        start = np.random.default_rng(0).normal(size=graph.n_nodes)
+        return graph, eigsh(matrix, k, which="LA", tol=1e-6, v0=start)[1]
+
+    def finish(solved):
+        graph, vectors = solved
+        functions = vectors / np.sqrt(graph.strengths)[:, None]
+        with Run() as run:
+            return rounded(Problem(graph, graph.strengths, k, 1), functions, run)[0].worst
+
+    return {"SciPy eigsh, vectors alone": Call(solve, prepare, finish)}
+
+
+def parts(source, k, **target):
+    return Row(
+        f"cheeger(k={k})",
+        source,
+        ours=Call(
+            lambda graph: fx.cheeger(graph, k),
+            finish=lambda result: result.upper,
+            note=lambda result: f"lower bound {result.lower:.4g}",
+        ),
+        peers=eigsh(k),
+        quality=Quality("worst ratio", lambda _, ratio: ratio, higher_is_better=False),
+        target=Target(**target),
+    )
+
+
+def triangles(source, **target):
+    return Row(
+        "balance",
+        source,
+        ours=Call(fx.balance, finish=lambda r: r.positive_triangles + r.negative_triangles),
+        peers={"igraph list_triangles": Call(lambda copy: copy.list_triangles(), to_igraph, len)},
+        quality=Quality("triangles", lambda _, count: count),
+        target=Target(**target),
+    )
+
+
+def share_right(truth, result):
+    """The share of nodes in the right part and on the right side."""
+    table = np.zeros((result.k + 1, result.k, 3))
+    np.add.at(table, (result.labels, truth.labels, result.sides * truth.sides), 1)
+    return table[:-1].max(axis=(1, 2)).sum() / len(truth.labels)
+
+
+epinions = largest_component("epinions")
+
+ROWS = [
+    parts(largest_component("bitcoin_otc_net"), 1, at_most=0.0380),
+    parts(epinions, 5, speedup=2, behind=0),
+    triangles(epinions, speedup=1, behind=0),
+    parts(largest_component("slashdot_2008"), 5),
+    Row(
+        "cheeger(k=5)",
+        Input("five parts of 10,000 nodes", lambda: fx.generate.balanced_parts(50_000, 5)),
+        ours=lambda truth: fx.cheeger(truth.graph, 5),
+        quality=Quality("part and side right", share_right),
+        target=Target(at_least=0.99),
+    ),
+    parts(planted(100, 2), 2),
+    parts(planted(10_000, 5), 5),
+    parts(planted(1_000_000, 5), 5),
+]

@@ -5,9 +5,9 @@ from functools import cache
 import networkx as nx
 import numpy as np
 from scipy.optimize import linprog
+from support import random_matrix
 
 from factions.signed.search.network import from_edges
-from support import random_matrix
 
 
 @cache

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from search.slow import enemies
+from support import random_matrix
 
 import factions as fx
 from factions.checks import VerificationError
-from search.slow import enemies
-from support import random_matrix
 
 MATRIX = np.sign(random_matrix(np.random.default_rng(0), 30, 0.2))
 

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.linalg import block_diag
-
-import factions as fx
 from search.slow import costs, enemies, optimum, planted, varied_matrix
 from support import data_file, random_matrix
+
+import factions as fx
 
 
 def solved(graph, k=None, **options):

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.linalg import block_diag
+from search.slow import enemies, optimum, planted, varied_matrix
+from support import data_file, random_matrix
 
 import factions as fx
 from factions.runtime.run import stop_request
-from search.slow import enemies, optimum, planted, varied_matrix
-from support import data_file, random_matrix
 
 
 def solved(graph, **options):

@@ -9,6 +9,16 @@ import networkx as nx
 import numpy as np
 import pytest
 from scipy.linalg import block_diag
+from search.slow import (
+    all_splits,
+    best_packing,
+    costs,
+    enemies,
+    network_of,
+    optimum,
+    varied_matrix,
+)
+from support import data_file, random_matrix
 
 import factions as fx
 from factions.runtime.run import Run, stop_request
@@ -24,16 +34,6 @@ from factions.signed.search.moves import descend
 from factions.signed.search.multilevel import move_clusters
 from factions.signed.search.network import Camps, contract
 from factions.signed.search.reductions import reduce
-from search.slow import (
-    all_splits,
-    best_packing,
-    costs,
-    enemies,
-    network_of,
-    optimum,
-    varied_matrix,
-)
-from support import data_file, random_matrix
 
 RUN = Run(threads=1)
 each_k = pytest.mark.parametrize("k", [2, 3, 9])
@@ -67,7 +67,7 @@ def test_clusters_move_where_single_nodes_cannot():
     matrix[0, 8] = matrix[8, 0] = -1
     network, start, rng = network_of(matrix), np.zeros(16, np.int32), np.random.default_rng(0)
     assert network.cost(descend(network, start, Camps(2), rng, RUN)) == 1
-    assert network.cost(move_clusters(network, start, Camps(2), rng, RUN)) == 0
+    assert network.cost(move_clusters(network, start, Camps(2), np.zeros(0), rng, RUN)) == 0
 
 
 @each_k

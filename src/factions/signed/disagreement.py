@@ -96,7 +96,8 @@ def least_disagreement(
 
         solver = Solver(network, Camps(k, min_size), step, run, note)
         solver.solve()
-        labels[tied] = _tidied(network, solver.labels, solver.camps)
+        solver.offer(_tidied(network, solver.labels, solver.camps))
+        labels[tied] = solver.labels
         if solver.ascent:
             cycles, packing, packed = solver.ascent.cycles, solver.ascent.best, solver.packed
             edges = tied[cycles.u], tied[cycles.v], np.where(cycles.negative, -1.0, 1.0)
@@ -154,7 +155,7 @@ def _common_step(sizes: Floats, lightest: float, heaviest: float) -> float:
 
 
 def _tidied(network: Network, labels: Ints, camps: Camps) -> Ints:
-    """Among equally good splits, the one that claims least about nodes with no path between."""
+    """A split that is no worse, and claims the least about nodes with no path between them."""
     if camps.switchable:
         # Put the larger side of every component in one camp.
         component = network.pieces(np.ones(len(network.indices), bool))

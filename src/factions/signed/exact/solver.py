@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from operator import call
 
 import numpy as np
 
@@ -64,26 +65,38 @@ class Solver:
         if not self._open:
             return
         if self.network.n_edges > LARGE_EDGES:
-            self._run.map(lambda task: task(), (self._improve, partial(self._pack, self.labels)))
+            self._run.map(call, (self._improve, partial(self._pack, self.labels)))
         else:
             self._improve()
             self._pack(self.labels)
-        self._update()
+        self.offer()
         if (ascent := self.ascent) is None:
             return
-        while self._open and (ascent.gaining or self._search.gaining):
-            if ascent.gaining:
-                ascent.step(self.labels, self.upper)
-                self._update()
+        while self._open and ascent.gaining:
+            ascent.step(self.labels, self.upper)
+            self.offer()
             if self._open and self._search.gaining:
                 self._improve()
         if self._open and not self._step and self._within_reach(0.01):
-            cut_planes(ascent, self.labels, self.upper, self._run)
-            self._update()
-        if self._open and self.camps.min_size == 1:
-            self._prove(ascent)
-        elif self._open:
-            self._prove_with_sizes()
+            self._cut_planes(ascent)  # With no step to round up to, only exact amounts close it.
+        # Quick proofs go first, and again if the search then narrows the gap for them.
+        tried_at = math.inf
+        while self._open and self.upper < tried_at:
+            if self._solve_in_blocks(ascent):
+                return
+            self._enumerate()
+            tried_at = self.upper
+            while self._open and self._search.gaining:
+                self._improve()
+        if self._open and self._within_reach():
+            self._branch(ascent)
+
+    def offer(self, labels: Ints | None = None, lower: float = 0.0) -> None:
+        """Take this split unless it is worse, and this bound or the packing's if higher."""
+        if labels is not None and (cost := self.network.cost(labels)) <= self.upper:
+            self.labels, self.upper = labels, cost
+        self.lower = min(max(self.lower, self.packed, self._rounded(lower)), self.upper)
+        self._on_change()
 
     @property
     def _open(self) -> bool:
@@ -91,7 +104,7 @@ class Solver:
 
     def _improve(self) -> None:
         self._search.step()
-        self._update(self._search.labels)
+        self.offer(self._search.labels)
 
     def _pack(self, labels: Ints) -> None:
         if self._open:
@@ -102,12 +115,6 @@ class Solver:
             return bound
         return math.ceil(bound / self._step * (1 - TOLERANCE) - 1e-6) * self._step
 
-    def _update(self, labels: Ints | None = None, lower: float = 0.0) -> None:
-        if labels is not None and (cost := self.network.cost(labels)) < self.upper:
-            self.labels, self.upper = labels, cost
-        self.lower = min(max(self.lower, self.packed, self._rounded(lower)), self.upper)
-        self._on_change()
-
     def _within_reach(self, share: float = 1.0) -> bool:
         """Whether HiGHS has a fair chance: its time grows about exponentially with the gap."""
         network, k, seconds = self.network, self.camps.k, self._run.time_limit
@@ -117,26 +124,20 @@ class Solver:
         reach = share * (2 if k == 2 else 1) * math.log2(2 + seconds)
         return self.upper - self.lower <= reach * float(np.median(np.abs(network.weights)))
 
-    def _prove(self, ascent: Ascent) -> None:
-        network, camps, run = self.network, self.camps, self._run
-        if network.n_nodes > TINY_NODES and self._solve_in_blocks(ascent):
-            return
-        self._enumerate()
-        if self._open and self._within_reach():
-            cut_planes(ascent, self.labels, self.upper, run)
-            self._update()
-            if self._open:
-                self._update(*branch(network, camps.k, ascent, self.labels, self._step, run))
+    def _cut_planes(self, ascent: Ascent) -> None:
+        cut_planes(ascent, self.labels, self.upper, self._run)
+        self.offer()
 
-    def _prove_with_sizes(self) -> None:
-        """No reduction keeps the sizes of camps, but a bound without sizes holds with them."""
-        self._enumerate()
-        if self._open and self._within_reach():
-            relaxed = Solver(
-                self.network, Camps(self.camps.k), self._step, self._run, self._on_change
-            )
+    def _branch(self, ascent: Ascent) -> None:
+        network, k, step, run = self.network, self.camps.k, self._step, self._run
+        if self.camps.min_size > 1:  # A bound that ignores the sizes of camps holds with them too.
+            relaxed = Solver(network, Camps(k), step, run, self._on_change)
             relaxed.solve()
-            self._update(lower=relaxed.lower)
+            self.offer(lower=relaxed.lower)
+            return
+        self._cut_planes(ascent)
+        if self._open:
+            self.offer(*branch(network, k, ascent, self.labels, step, run))
 
     def _enumerate(self) -> None:
         if self.network.n_nodes <= SMALL_NODES:
@@ -144,11 +145,13 @@ class Solver:
             labels, proved = enumerate_splits(
                 self.network, self.camps, self.labels, budget, self._run
             )
-            self._update(labels, self.network.cost(labels) if proved else 0.0)
+            self.offer(labels, self.network.cost(labels) if proved else 0.0)
 
     def _solve_in_blocks(self, ascent: Ascent) -> bool:
         """Fix, reduce and solve block by block, unless that would leave much the same problem."""
         network, camps, run = self.network, self.camps, self._run
+        if network.n_nodes <= TINY_NODES or camps.min_size > 1:
+            return False
         spare = ascent.cycles.capacities - ascent.best.loads(network.n_edges)
         gap = max(self.upper - self._step - ascent.best.total, 0) + TOLERANCE * self.upper
         fixed = fix(network, camps, self.labels, spare, gap, run)
@@ -174,7 +177,7 @@ class Solver:
         if free:
             labels = core.pieces(core.agreeing(labels, False))
         labels = reduced.lift(labels)
-        self._update(labels, network.cost(labels) - gaps)
+        self.offer(labels, network.cost(labels) - gaps)
         return True
 
     def _solve_block(self, block: Network, known: Ints) -> tuple[Ints, float]:
@@ -189,7 +192,7 @@ class Solver:
         solver = Solver(block, camps, self._step, run, self._on_change)
         known = np.unique(known, return_inverse=True)[1].astype(np.int32)
         solver._search.offer(known)
-        solver._update(known)
+        solver.offer(known)
         solver.solve()
         return solver.labels, solver.upper - solver.lower
 

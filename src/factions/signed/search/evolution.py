@@ -1,6 +1,7 @@
 """The whole search: reheat the best split, move its clusters, and keep what got better."""
 
-from functools import cached_property
+from functools import cached_property, partial
+from operator import call
 
 import numpy as np
 
@@ -12,12 +13,16 @@ from factions.signed.search.multilevel import first_split, move_clusters
 from factions.signed.search.network import Camps, Network
 from factions.signed.search.reductions import reduce
 
+#: Half a first split is of little use, so it may run this far past the time limit.
+GRACE_SECONDS = 0.3
 RIVAL_STEPS = 4
+#: Drifting goes on while a cycle gains this share of the cost, for so many cycles in a step.
+DRIFT_GAIN, MOST_DRIFTS = 3e-4, 6
 #: Trials vary in length. The longest allowed grows with each step, up to so many sweeps or entries.
-FEWEST_SWEEPS, GROWTH, MOST_SWEEPS, MOST_ENTRIES = 12, 1.3, 1000, 200_000_000
+FEWEST_SWEEPS, GROWTH, MOST_SWEEPS_PER_NODE, MOST_ENTRIES = 12, 1.3, 2, 500_000_000
 #: The search ends when its sweeps since the last gain pass those before it, and this many for
 #: each node, or on a large network this many visits to nodes.
-IDLE_SWEEPS_PER_NODE, IDLE_VISITS = 60, 60_000_000
+IDLE_SWEEPS_PER_NODE, IDLE_VISITS = 60, 150_000_000
 #: Below this many edges, handing work to a thread takes longer than doing it.
 THREADED_EDGES = 5000
 #: With `min_size`, undersized camps start out pooled into this many camps at most.
@@ -32,14 +37,16 @@ class Search:
 
     def __init__(self, network: Network, camps: Camps, run: Run) -> None:
         self._run = run
-        self._reduced = reduce(network, camps, run)
-        self._network, self._camps = self._reduced.network, camps
-        labels = first_split(self._network, camps, run.rng(0), run)
+        with Run(threads=1, time_limit=run.remaining + GRACE_SECONDS) as grace:
+            self._reduced = reduce(network, camps, grace)
+            self._network, self._camps = self._reduced.network, camps
+            labels = first_split(self._network, camps, run.rng(0), grace)
         if camps.min_size > 1:
             labels, self._camps = _pool_small_camps(labels, camps)
         self._best = self._rival = labels
         self._cost = self._network.cost(labels)
         self._steps = self._sweeps = self._sweeps_at_gain = 0
+        self._drift_gained = True
 
     @property
     def labels(self) -> Ints:
@@ -49,23 +56,30 @@ class Search:
     def gaining(self) -> bool:
         n = self._network.n_nodes
         patience = max(self._sweeps_at_gain, min(IDLE_SWEEPS_PER_NODE * n, IDLE_VISITS // n))
-        return self._cost > 0 and self._sweeps - self._sweeps_at_gain < patience
+        return not self._finished and self._sweeps - self._sweeps_at_gain < patience
 
     def step(self) -> None:
-        """Reheat the best split, and a rival that starts afresh every few steps.
+        """Reheat the best split or let it drift, and reheat a rival that starts afresh every few steps.
 
         The rival gets time to settle before it is dropped, so it can win from another basin.
         """
+        if self._finished:
+            return
         rng, age = self._run.rng(0, self._steps), self._steps % RIVAL_STEPS
-        longest = min(max(MOST_ENTRIES // (2 * self._network.n_edges + 1), 30), MOST_SWEEPS)
-        longest = min(FEWEST_SWEEPS * GROWTH ** min(self._steps, 100), longest)
-        sweeps = int(FEWEST_SWEEPS * (longest / FEWEST_SWEEPS) ** rng.random() ** 2)
+        sweeps = self._draw_sweeps(rng)
         melts = age == 0 and self._steps > 0
         heats = rng.uniform(0, 0.6, 2) * min(self._steps / 3, 1)
         heats[1] = rng.uniform(0.7, 1) if melts else heats[1]
-        work = zip((self._best, self._rival), heats, rng.spawn(2), strict=True)
+        first, second = rng.spawn(2)
+        drifts = self._drift_gained or age == RIVAL_STEPS - 1
+        tasks = (
+            partial(self._drift, first)
+            if drifts
+            else partial(self._trial, self._best, heats[0], first, sweeps),
+            partial(self._trial, self._rival, heats[1], second, sweeps),
+        )
         spread = self._run.map if self._network.n_edges > THREADED_EDGES else map
-        own, other = spread(lambda job: self._trial(*job, sweeps), work)
+        own, other = spread(call, tasks)
         self._steps += 1
         self._sweeps += 2 * (sweeps + FEWEST_SWEEPS)
         self._rival = other if melts else self._better(self._rival, other)
@@ -76,10 +90,36 @@ class Search:
         """Take whatever is better in a split of the whole network that was found elsewhere."""
         self._adopt(self._reduced.project(labels))
 
+    @property
+    def _finished(self) -> bool:
+        return self._cost == 0 or self._camps.k == 1
+
+    def _draw_sweeps(self, rng: np.random.Generator) -> int:
+        """Many short trials find more basins and a few long ones go deeper, so mix them."""
+        network = self._network
+        longest = min(
+            FEWEST_SWEEPS * GROWTH ** min(self._steps, 100),
+            max(MOST_SWEEPS_PER_NODE * network.n_nodes, FEWEST_SWEEPS),
+            max(MOST_ENTRIES // (2 * network.n_edges + 1), FEWEST_SWEEPS),
+        )
+        return int(FEWEST_SWEEPS * (longest / FEWEST_SWEEPS) ** rng.random() ** 2)
+
+    def _drift(self, rng: np.random.Generator) -> Ints:
+        """Let the best split's clusters drift, a few times over while that gains."""
+        network, labels, cost = self._network, self._best, self._cost
+        for _ in range(MOST_DRIFTS):
+            drifted = move_clusters(network, labels, self._camps, self._still, rng, self._run)
+            labels = self._better(labels, drifted)
+            before, cost = cost, network.cost(labels)
+            self._drift_gained = cost < before * (1 - DRIFT_GAIN)
+            if not self._drift_gained:
+                break
+        return labels
+
     def _trial(self, labels: Ints, heat: float, rng: np.random.Generator, sweeps: int) -> Ints:
         """Anneal from a heat between 0, which shakes single nodes, and 1, which melts the split."""
         network, camps, run = self._network, self._camps, self._run
-        if run.expired or self._cost == 0 or camps.k == 1:
+        if run.expired:
             return labels
         cold, mild, hot = self._temperatures
         start = mild * (hot / mild) ** heat
@@ -89,7 +129,8 @@ class Search:
             # Low fines let camps form and dissolve; high ones then bring them to size.
             fines = start * rng.uniform(0.02, 1) * 30**progress
             labels = anneal(network, labels, camps, temperatures, rng, run, fines)
-            return _without_small_camps(move_clusters(network, labels, camps, rng, run), camps)
+            labels = move_clusters(network, labels, camps, self._still, rng, run)
+            return _without_small_camps(labels, camps)
         if 2 < camps.k < network.n_nodes and rng.random() < 0.5:
             # Let one camp too many form, then dissolve one, so that a camp can start elsewhere.
             labels = anneal(network, labels, Camps(camps.k + 1), temperatures, rng, run)
@@ -99,7 +140,7 @@ class Search:
             labels[labels == camps.k] = dissolved
             temperatures = np.minimum(temperatures, mild)
         labels = anneal(network, labels, camps, temperatures, rng, run)
-        return move_clusters(network, labels, camps, rng, run)
+        return move_clusters(network, labels, camps, self._still, rng, run)
 
     def _better(self, labels: Ints, other: Ints) -> Ints:
         if self._camps.min_size == 1:
@@ -111,6 +152,11 @@ class Search:
         cost = self._network.cost(self._best)
         if cost < self._cost * (1 - 1e-12):
             self._cost, self._sweeps_at_gain = cost, self._sweeps
+
+    @property
+    def _still(self) -> Floats:
+        """One sweep in which only moves that cost nothing, or gain, are made."""
+        return self._temperatures[:1] / 10
 
     @cached_property
     def _temperatures(self) -> Floats:

@@ -5,8 +5,8 @@ import numpy as np
 from factions.arrays import Floats, Ints
 from factions.runtime.jit import kernel
 from factions.runtime.run import Run
-from factions.signed.search.moves import descend
-from factions.signed.search.network import Camps, Contraction, Network, contract
+from factions.signed.search.moves import anneal, descend
+from factions.signed.search.network import Camps, Contraction, Network, contract, uncontracted
 
 #: Contraction stops when a level would remove less than this share of the nodes.
 LEAST_SHRINKAGE = 0.1
@@ -20,7 +20,9 @@ def first_split(network: Network, camps: Camps, rng: np.random.Generator, run: R
         labels = np.full(network.n_nodes, -1, np.int32)
         _spread(*network[:3], int(np.diff(network.indptr).argmax()), labels)
         return descend(network, labels, Camps(2), rng, run)
-    labels = _agglomerate(network, rng, run)
+    # Small clusters come first, or the first hub's camp would flood the graph.
+    level = _coarsen(network, np.zeros(network.n_nodes, np.int32), False, rng)
+    labels = _agglomerate(network, level or uncontracted(network), rng, run)
     if camps.k >= network.n_nodes:
         return labels
     rank = np.argsort(np.argsort(-np.bincount(labels, network.sizes), kind="stable"))
@@ -29,36 +31,50 @@ def first_split(network: Network, camps: Camps, rng: np.random.Generator, run: R
 
 
 def move_clusters(
-    network: Network, labels: Ints, camps: Camps, rng: np.random.Generator, run: Run
+    network: Network,
+    labels: Ints,
+    camps: Camps,
+    temperatures: Floats,
+    rng: np.random.Generator,
+    run: Run,
 ) -> Ints:
-    """One cycle through ever larger clusters that agree with the split. It never gets worse."""
+    """One cycle through ever larger clusters that agree with the split, annealing each level.
+
+    Without temperatures it never gets worse. A very low one lets clusters drift between equally
+    good camps, which on sparse graphs opens most of the gains.
+    """
     levels: list[tuple[Network, Contraction]] = []
-    while network.n_edges and not run.expired:
-        cluster = np.arange(network.n_nodes, dtype=np.int32)
-        order = rng.permutation(cluster)
-        count = _gather(*network[:3], labels, camps.switchable, order, cluster)
-        if network.n_nodes - count < LEAST_SHRINKAGE * np.count_nonzero(np.diff(network.indptr)):
-            break
-        level = contract(network, cluster, labels if camps.switchable else None)
+    while not run.expired and (level := _coarsen(network, labels, camps.switchable, rng)):
         levels.append((network, level))
         network = level.network
-        labels = descend(network, level.project(labels), camps, rng, run)
+        labels = anneal(network, level.project(labels), camps, temperatures, rng, run)
     for network, level in reversed(levels):
-        labels = descend(network, level.lift(labels), camps, rng, run)
+        labels = level.lift(labels)
+        if not run.expired:
+            labels = anneal(network, labels, camps, temperatures, rng, run)
     return labels
 
 
-def _agglomerate(network: Network, rng: np.random.Generator, run: Run) -> Ints:
-    """From one camp per node, move nodes, merge each camp into a node, and repeat."""
-    alone = np.arange(network.n_nodes, dtype=np.int32)
+def _coarsen(
+    network: Network, labels: Ints, switchable: bool, rng: np.random.Generator
+) -> Contraction | None:
+    """Small clusters that agree with the split, unless there are too few to matter."""
+    cluster = np.arange(network.n_nodes, dtype=np.int32)
+    count = _gather(*network[:3], labels, switchable, rng.permutation(cluster), cluster)
+    if network.n_nodes - count <= LEAST_SHRINKAGE * np.count_nonzero(np.diff(network.indptr)):
+        return None
+    return contract(network, cluster, labels if switchable else None)
+
+
+def _agglomerate(network: Network, level: Contraction, rng: np.random.Generator, run: Run) -> Ints:
+    """From one camp for each cluster of `level`, move clusters, merge each camp, and repeat."""
     free = Camps(max(network.n_nodes, 3))
-    labels = descend(network, alone, free, rng, run)
-    cluster = np.unique(labels, return_inverse=True)[1].astype(np.int32)
-    if cluster.max() + 1 == network.n_nodes or run.expired:
-        return cluster
-    level = contract(network, cluster)
-    labels = level.lift(_agglomerate(level.network, rng, run))
-    return descend(network, labels, free, rng, run)
+    coarse = level.network
+    labels = descend(coarse, np.arange(coarse.n_nodes, dtype=np.int32), free, rng, run)
+    labels = np.unique(labels, return_inverse=True)[1].astype(np.int32)
+    if labels.max() + 1 < coarse.n_nodes and not run.expired:
+        labels = _agglomerate(coarse, contract(coarse, labels), rng, run)
+    return descend(network, level.lift(labels), free, rng, run)
 
 
 @kernel

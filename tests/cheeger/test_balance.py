@@ -93,7 +93,7 @@ def test_theorem_7_3_as_printed_and_7_2():
     assert fx.balance(clique(6)).bounds["unnormalised_upper"] == 5 + 5 - 4
 
 
-@pytest.mark.parametrize(("n", "scale"), [(12, 1), (300, 1), (300, 1e-12), (300, 1e12)])
+@pytest.mark.parametrize(("n", "scale"), [(12, 1), (520, 1), (520, 1e-12), (520, 1e12)])
 def test_algebraic_conflict_is_the_least_eigenvalue(n, scale):
     matrix = random_matrix(np.random.default_rng(n), n, 5 / n) + 0.3 * ring(n)
     result = fx.balance(scale * matrix)
@@ -102,11 +102,18 @@ def test_algebraic_conflict_is_the_least_eigenvalue(n, scale):
     assert fx.verify(scale * matrix, result) == []
 
 
+def test_algebraic_conflict_is_not_passed_off_when_weights_dwarf_it():
+    rng = np.random.default_rng(0)
+    scales = np.triu(10 ** rng.uniform(-4, 4, (520, 520)))
+    matrix = (random_matrix(rng, 520, 0.005) + ring(520)) * (scales + scales.T)
+    assert fx.verify(matrix, fx.balance(matrix)) == []
+
+
 def test_algebraic_conflict_of_a_large_graph_waits_to_be_asked(monkeypatch):
     monkeypatch.setattr(balance, "QUICK_EDGES", 100)
-    assert "conflict=True" in fx.balance(ring(200)).summary()
-    insisted = fx.balance(ring(200), conflict=True).algebraic_conflict
-    assert insisted == pytest.approx(2 - 2 * np.cos(np.pi / 200), 1e-4)
+    assert "conflict=True" in fx.balance(ring(600)).summary()
+    insisted = fx.balance(ring(600), conflict=True).algebraic_conflict
+    assert insisted == pytest.approx(2 - 2 * np.cos(np.pi / 600), 1e-4)
     assert fx.balance(ring(5), conflict=False).algebraic_conflict is None
 
 

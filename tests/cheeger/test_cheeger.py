@@ -172,10 +172,10 @@ def test_no_edges_give_no_parts(n):
     "shape",
     [
         nx.path_graph(2),
-        nx.path_graph(300),
-        nx.star_graph(300),
+        nx.path_graph(600),
+        nx.star_graph(600),
         nx.complete_graph(30),
-        nx.grid_2d_graph(15, 15),
+        nx.grid_2d_graph(24, 24),
         nx.balanced_tree(3, 4),
         nx.gnm_random_graph(400, 150, seed=0),
     ],

@@ -12,7 +12,7 @@ from factions.signed import modes
 
 
 def test_both_ends_under_every_measure():
-    for matrix, rng in [*small_graphs(30), *small_graphs(3, least=200, most=250)]:
+    for matrix, rng in [*small_graphs(30), *small_graphs(3, least=510, most=520)]:
         measure = any_measure(rng, len(matrix))
         true = eigen(matrix, measure)[0]
         for which, expected in (("smallest", true[:3]), ("largest", true[::-1][:3])):
@@ -45,25 +45,26 @@ def test_weights_that_cancel_at_a_node_still_count():
 
 
 def test_every_copy_is_found_and_a_tie_is_reported():
-    twins = block_diag(ring(101), ring(101))
+    twins = block_diag(ring(301), ring(301))
     cut, whole = fx.spectrum(twins, 3), fx.spectrum(twins, 4)
-    assert whole.eigenvalues == pytest.approx([1 - np.cos(np.pi / 101)] * 4, 1e-4)
+    assert whole.eigenvalues == pytest.approx([1 - np.cos(np.pi / 301)] * 4, 1e-4)
     assert (cut.tie, whole.tie) == (True, False)
     assert "ties" in cut.summary()
 
 
-def test_sorting_by_degree_changes_no_eigenpair(monkeypatch):
+@pytest.mark.parametrize("measure", ["degree", "unit"])
+def test_a_hub_changes_the_route_but_no_eigenpair(monkeypatch, measure):
     monkeypatch.setattr(modes, "REORDERED_EDGES", 0)
-    matrix = random_matrix(np.random.default_rng(0), 300, 0.02)
-    matrix[150] = matrix[:, 150] = np.arange(300) != 150
-    assert fx.verify(matrix, fx.spectrum(matrix, 2)) == []
+    matrix = random_matrix(np.random.default_rng(0), 600, 0.01)
+    matrix[150] = matrix[:, 150] = np.arange(600) != 150
+    assert fx.verify(matrix, fx.spectrum(matrix, 2, measure=measure)) == []
 
 
 def test_running_out_of_time_is_reported():
-    result = fx.spectrum(ring(400), 2, time_limit=0)
+    result = fx.spectrum(ring(600), 2, time_limit=0)
     assert (result.converged, result.timed_out) == (False, True)
     assert "did not converge" in result.summary()
-    assert len(fx.verify(ring(400), result)) == 1
+    assert len(fx.verify(ring(600), result)) == 1
 
 
 @pytest.mark.parametrize("n", [0, 1, 4])

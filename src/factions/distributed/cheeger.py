@@ -20,9 +20,8 @@ from factions.graph.induced import induced
 from factions.graph.switching import negated
 from factions.linalg.eigen import Eigenpairs
 from factions.runtime.run import Run
-from factions.signed.modes import Pieces, in_units, lowest_modes
+from factions.signed.modes import DENSE_NODES, Pieces, in_units, lowest_modes
 from factions.signed.parts.answer import Setting, answer, ask
-from factions.signed.parts.embedding import PROOF_NODES
 from factions.signed.parts.problem import Problem
 from factions.signed.parts.result import Cheeger, no_parts
 from factions.signed.per_node import measure_of_nodes
@@ -76,7 +75,7 @@ def _own(shard: Graph, run: Run) -> slice:
 
 
 def _pose(shard: Graph, mu: Floats, k: int, min_size: int, run: MpiRun) -> Problem:
-    if len(mu) <= max(PROOF_NODES, 8 * k):  # Too few nodes for an iterative solver.
+    if len(mu) <= max(DENSE_NODES, 8 * k):  # Too few nodes for an iterative solver.
         indptr = np.append(0, np.cumsum(run.gather(shard.degrees)))
         graph = Graph(indptr, run.gather(shard.indices), run.gather(shard.weights))
         return Problem(graph, mu, k, min_size)

@@ -186,8 +186,16 @@ def _algebraic_conflict(graph: Graph, run: Run, insist: bool) -> tuple[float | N
         return None, True
     graph, mu, units = in_units(graph, np.ones(graph.n_nodes), run)
     steps = MOST_STEPS if insist else min(QUICK_WORK // graph.n_edges, MOST_STEPS)
-    pairs = lowest_modes(graph, mu, pieces_of(graph), 1, run, 1e-7, most_steps=steps)
-    return float(pairs.values[0] * units.ratio), pairs.converged
+    pieces, width, vector, tolerance = pieces_of(graph), 2 * graph.strengths.max(), None, 1e-7
+    # The solver's tolerance is relative to the whole spectrum, which may dwarf this eigenvalue.
+    for _ in range(4):
+        (value,), vector, (residual,), converged = lowest_modes(
+            graph, mu, pieces, 1, run, tolerance, vector, steps
+        )
+        if (accurate := bool(residual <= 5e-3 * value)) or not converged:
+            break
+        tolerance = max(1e-3 * value / width, 1e-14)
+    return float(value * units.ratio), accurate
 
 
 def _witnesses(

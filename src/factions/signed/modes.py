@@ -16,6 +16,8 @@ from factions.linalg.operator import laplacian
 from factions.runtime.run import Run
 from factions.signed.stiff import is_stiff, shifted_guesses
 
+#: Up to this many nodes, all pairs cost little more than a few, and no spread of weights stalls.
+DENSE_NODES = 500
 MOST_VECTORS = 1_000
 MOST_VECTOR_ENTRIES = 1_000_000_000
 #: Single precision halves the cost of a product, and reaches this tolerance.
@@ -93,6 +95,25 @@ def lowest_modes(
     null /= np.sqrt(run.total((null**2).sum(axis=0)))
     if len(zeros) == count:
         return Eigenpairs(np.zeros(count), null, np.zeros(count), True)
+    if run.ranks == 1 and graph.n_nodes <= DENSE_NODES:
+        pairs = eigenpairs(laplacian(graph, mu), graph.n_nodes, run).first(count)
+    else:
+        pairs = _iterate(graph, mu, count, run, tolerance, null, start, most_steps)
+    values = np.maximum(pairs.values, 0.0)
+    values[: len(zeros)] = 0
+    return pairs._replace(values=values)
+
+
+def _iterate(
+    graph: Graph,
+    mu: Floats,
+    count: int,
+    run: Run,
+    tolerance: float,
+    null: Floats,
+    start: Floats | None,
+    most_steps: int,
+) -> Eigenpairs:
     faint = run.total(np.count_nonzero(np.minimum(mu, graph.strengths) < 1e-9))
     order: Ints | slice = slice(None)
     large = run.ranks == 1 and graph.n_edges > REORDERED_EDGES
@@ -100,8 +121,8 @@ def lowest_modes(
         order = np.argsort(-graph.degrees, kind="stable")
         graph, mu = reordered(graph, order), mu[order]
     guesses = (null if start is None else start)[order]
-    if stiff := is_stiff(graph, mu, run):
-        guesses = shifted_guesses(graph, mu, count, run, most_steps) if start is None else guesses
+    if (stiff := is_stiff(graph, mu, run)) and start is None:
+        guesses = shifted_guesses(graph, mu, count, run, most_steps)
     pairs = eigenpairs(
         laplacian(graph, mu),
         count,
@@ -111,6 +132,6 @@ def lowest_modes(
         dtype=np.float64 if faint or stiff or tolerance < ROUGH_TOLERANCE else np.float32,
         most_steps=most_steps,
     )
-    values, vectors = np.maximum(pairs.values, 0.0), np.empty(pairs.vectors.shape)
-    values[: len(zeros)], vectors[order] = 0, pairs.vectors
-    return pairs._replace(values=values, vectors=vectors)
+    vectors = np.empty(pairs.vectors.shape)
+    vectors[order] = pairs.vectors
+    return pairs._replace(values=pairs.values.astype(np.float64), vectors=vectors)

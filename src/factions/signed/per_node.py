@@ -62,7 +62,7 @@ def _vector(nodes: Array, name: str, values: Any, columns: bool) -> Floats:
             f"{name} has shape {vector.shape} but the graph has {len(nodes):,} nodes; "
             "give one value per node, in the order of graph.nodes"
         )
-    finite = np.isfinite(vector)
+    finite: Any = np.isfinite(vector)
     _require_all(nodes, name, finite.all(axis=1) if vector.ndim == 2 else finite, "finite")
     return vector
 

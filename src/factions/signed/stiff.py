@@ -14,14 +14,12 @@ from factions.runtime.run import Run
 
 #: A problem is stiff if some degree per measure is this many times the mean.
 STRETCH = 20
-LEAST_EDGES = 5_000
 MOST_SHIFTS = 4
 
 
 def is_stiff(graph: Graph, mu: Floats, run: Run) -> bool:
     mean = run.total(graph.strengths.sum()) / run.total(mu.sum())
-    stretched = run.largest((graph.strengths / mu).max(initial=0)) > STRETCH * mean
-    return bool(stretched and run.total(len(graph.indices)) > 2 * LEAST_EDGES)
+    return bool(run.largest((graph.strengths / mu).max(initial=0)) > STRETCH * mean)
 
 
 def shifted_guesses(graph: Graph, mu: Floats, count: int, run: Run, most_steps: int) -> Floats:

@@ -37,7 +37,7 @@ def signed_triangles(graph: Graph, run: Run) -> Triangles:
     steps = np.bincount(
         np.where(degrees[u] > degrees[v], u, v), np.minimum(degrees[u], degrees[v]), n
     )
-    starts = np.flatnonzero(np.diff(np.cumsum(steps) // STEPS_PER_BLOCK, prepend=-1))
+    starts = np.flatnonzero(np.diff(np.cumsum(steps) // STEPS_PER_BLOCK, prepend=-1)).tolist()
 
     def count(span: tuple[int, int]) -> None:
         marks = np.zeros(n, np.int8), np.zeros(0 if uniform else n)

@@ -10,14 +10,13 @@ from factions.arrays import Floats
 from factions.linalg.eigen import Eigenpairs
 from factions.linalg.operator import laplacian
 from factions.runtime.run import Run
-from factions.signed.modes import ROUGH_TOLERANCE
+from factions.signed.modes import DENSE_NODES, ROUGH_TOLERANCE
 from factions.signed.parts.problem import Problem
 
 #: Up to this many edges, precision and a few further eigenvectors cost little.
 FEW_EDGES = 30_000
 SPARE_VECTORS = 2
-#: Up to this many nodes the whole spectrum is computed, by default and with `exact`.
-PROOF_NODES = 500
+#: With `exact`, the whole spectrum is computed up to this many nodes.
 EXACT_PROOF_NODES = 3_000
 MOST_PARTS_BY_GAP = 12
 ACCURACY = 0.02
@@ -46,7 +45,7 @@ def embed(problem: Problem, run: Run, exact: bool = False) -> Embedding:
 
     values, error = pairs.values, float(np.linalg.norm(pairs.residuals))
     # A dense solve cannot be interrupted, so it must be sure to fit in the time left.
-    affordable = n <= PROOF_NODES or (
+    affordable = n <= DENSE_NODES or (
         exact and n <= EXACT_PROOF_NODES and run.remaining > n**3 / 4e9
     )
     if affordable:

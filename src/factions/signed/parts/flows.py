@@ -87,7 +87,7 @@ def _bundles(problem: Problem, members: Ints, sides: Ints) -> Ints:
     order = np.argsort(problem.parts(labels, sides).ratios, kind="stable")
     held, bundle, start = np.cumsum(np.bincount(piece)[order]), np.full(len(order), -1), 0
     for number in range(problem.k):
-        stop = np.searchsorted(held, (held[start - 1] if start else 0) + problem.min_size) + 1
+        stop = int(np.searchsorted(held, (held[start - 1] if start else 0) + problem.min_size)) + 1
         if stop > len(order):
             break
         bundle[order[start:stop]], start = number, stop

@@ -113,7 +113,7 @@ def branch(relaxation: Relaxation, known: Parts, run: Run) -> Parts | None:
     _require(program, sparse.hstack([sparse.block_diag([-costs] * k), -np.ones((k, 1))]), 0)
     whole = np.flatnonzero(np.tile(np.repeat([True, False, True], [n, m, n]), k))
     highs, ones = program.highs, np.ones(len(whole), np.uint8)
-    highs.changeColsBounds(len(whole), whole, 0.0 * ones, 1.0 * ones)
+    highs.changeColsBounds(len(whole), whole, np.zeros(len(whole)), np.ones(len(whole)))
     highs.changeColsIntegrality(len(whole), whole, ones)
     highs.changeColBounds(k * costs.size, -np.inf, np.inf)
     # Any clearly better parts will do: local search takes it from there, and t falls.

@@ -43,8 +43,9 @@ def sweep(adjacency, vector):
     order = np.argsort(-np.abs(vector))
     rank, sides, edges = np.argsort(order), np.where(vector < 0, -1, 1), adjacency.tocoo()
     joins_at = np.maximum(rank[edges.row], rank[edges.col])
-    agreement = np.bincount(joins_at, edges.data * sides[edges.row] * sides[edges.col], len(rank))
-    return (1 - np.cumsum(agreement) / np.cumsum(strengths(adjacency)[order])).min()
+    satisfied = (edges.data * sides[edges.row] * sides[edges.col]).clip(0)
+    gains = np.bincount(joins_at, satisfied, len(rank))
+    return (1 - np.cumsum(gains) / np.cumsum(strengths(adjacency)[order])).min()
 
 
 def spectral_sweep(adjacency):

@@ -159,8 +159,8 @@ def calls_without_peers():
     calls = {
         "verify": lambda case: fx.verify(case.signed, case.proof),
         "rayleigh": lambda case: fx.rayleigh(case.signed, case.vector),
-        "expansion": lambda case: fx.expansion(case.signed, np.flatnonzero(case.labels).tolist()),
-        "switch": lambda case: fx.switch(case.signed, np.flatnonzero(case.labels).tolist()),
+        "expansion": lambda case: fx.expansion(case.signed, case.labels > 0),
+        "switch": lambda case: fx.switch(case.signed, case.labels > 0),
         "switching_equivalent": lambda case: fx.switching_equivalent(
             case.signed, fx.negate(case.signed)
         ),
@@ -204,7 +204,7 @@ def with_matrix(name):
 
 
 def whole_ratio(adjacency, sides):
-    return 1 - sides @ (adjacency @ sides) / (baselines.strengths(adjacency) @ np.abs(sides))
+    return (1 - sides @ (adjacency @ sides) / np.abs(adjacency.data).sum()) / 2
 
 
 def write_with_pandas(case):

@@ -32,7 +32,7 @@ class Distance(Operator):
     non-backtracking walks less a stored difference. Otherwise it is stored whole.
 
     With no `length`, it takes the longest that is cheap and gives the mean node fewer than
-    2 n^(2/3) walks. Beyond that the spheres run short of nodes, which bends the spectrum more than
+    n^(2/3) walks. Beyond that the spheres run short of nodes, which bends the spectrum more than
     faint groups do. A length past the limits on time or memory raises InputError, which names one
     that works.
     """
@@ -43,7 +43,7 @@ class Distance(Operator):
         self.size = graph.n_nodes
         counts = WalkCounts(graph, run)
         if length is None:
-            useful = counts.length_to_reach(2 * self.size ** (2 / 3)) - 1
+            useful = counts.length_to_reach(self.size ** (2 / 3)) - 1
             length = _longest(graph, counts, useful, CHEAP)
         self.length = whole_number("length", length, 1, LONGEST)
         check_range(graph, self.length)

@@ -19,6 +19,7 @@ from factions.runtime.spans import even_spans
 #: On graphs up to this size, where nearly all walks revisit a node, the paths are listed instead.
 LISTED_NODES = 256
 MOST_ENTRIES = 30_000_000  # About 0.5 GB.
+CHEAP_ENTRIES = 6_000_000  # Enough for length 12 at mean degree 3.
 LISTING_DISCOUNT = 8  # Listing runs in cache, so its steps are this much cheaper.
 LONGEST_SUGGESTED = 10  # A refusal tries out the length that it names, which must be quick.
 COLUMNS_AT_ONCE = 16
@@ -73,9 +74,7 @@ class _Planner:
     def __init__(self, graph: Graph, run: Run) -> None:
         self.graph, self.run, self.counts = graph, run, WalkCounts(graph, run)
         self.limit = Budget(2e8 + 200 * graph.n_edges, MOST_ENTRIES)
-        self.cheap = Budget(
-            1e7 + 100 * graph.n_edges, min(2e6 + 20 * graph.n_edges, MOST_ENTRIES / 2)
-        )
+        self.cheap = Budget(1e7 + 100 * graph.n_edges, min(2e6 + 20 * graph.n_edges, CHEAP_ENTRIES))
 
     @property
     def useful_length(self) -> int:

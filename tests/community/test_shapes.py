@@ -244,3 +244,15 @@ def test_the_estimator_clones_and_ends_a_pipeline():
     pipeline = clone(pipeline).set_params(communities__k=3)
     assert ari(truth, pipeline.fit_predict(points)) == 1
     assert pipeline[-1].result_.k == 3
+
+
+@pytest.mark.parametrize("k", [None, 2])
+def test_groups_are_found_beneath_overlapping_teams(k):
+    rng, n = np.random.default_rng(7), 8_000
+    sides = rng.integers(2, size=(n // 2, 1)) ^ (rng.random((n // 2, 4)) < 0.07)
+    members = 2 * rng.integers(n // 2, size=sides.shape) + sides
+    teams = sparse.csr_array((np.ones(2 * n), (np.arange(2 * n) // 4, members.ravel())), (n // 2, n))
+    together = sparse.triu(teams.T @ teams > 0, 1)
+    found = fx.communities(together + together.T, k)
+    assert found.k == 2
+    assert overlap(np.arange(n) % 2, found.labels) > 0.65

@@ -40,10 +40,16 @@ def _any_number(graph: Graph, core: Core, kinds: Kinds, run: Run, multilevel: bo
     many = (
         ManyGroups(graph, core, kinds, None, run, FEW) if found.saturated and multilevel else None
     )
-    if many and many.significant:
+    fitter = BlockFitter(graph, core, kinds, found, run)
+    # Where a block model holds and the search finds fewer groups than the spectrum, it is wrong.
+    if many and many.significant and not (many.fits_well and many.k <= FEW):
+        if count := found.count_above_continuum:
+            broad = fitter.answer(fitter.from_spectrum(count + 1), fits_well=False)
+            if broad.detected and many.lies_within(broad.labels):
+                return broad
         return many.answer(**found.evidence(core, FEW))
 
-    fitter = BlockFitter(graph, core, kinds, found, run).trimmed(widths)
+    fitter = fitter.trimmed(widths)
     if fitter.scan.saturated and (most := _most_groups(core, run)) > FEW:
         fitter = fitter._replace(scan=fitter.scan.widened(sorted({31, most - 1}), run))
     nothing = partial(Answer.one_group, graph.degrees > 0)
@@ -90,13 +96,19 @@ def _given_number(
         if clearer := fitter.without_stray_hubs(fit, [k - 1]):
             fitter, fit = clearer, clearer.from_spectrum(k)
         fits_well = fitter.fits_well(fit)
+        if not fits_well:
+            fitter = fitter._replace(scan=fitter.scan.sharpened(run))
+            fit = max(fit, fitter.from_spectrum(k), key=lambda fit: fit.evidence)
         if not fits_well and multilevel:
             # Where there are more groups than were asked for, the leading vectors pick out the
-            # densest, or roles such as hub and leaf. Broad communities win unless far less likely.
+            # densest, or roles such as hub and leaf. Broad communities get a head start on those.
             many = many or ManyGroups(graph, core, kinds, k, run)
             rival = whole.from_labels(many.labels, k)
-            handicap = 1.5 if many.significant else 1
-            if whole.is_complete(rival) and handicap * rival.evidence > fit.evidence:
+            head_start = 0.1 if fitter.structure(fit) == "assortative" else 0.5
+            if (
+                whole.is_complete(rival)
+                and (1 + head_start * many.significant) * rival.evidence > fit.evidence
+            ):
                 fitter, fit = whole, rival
         informed = fit.evidence > 1 and fitter.is_complete(fit)
         if chosen := fit if informed else fitter.rounded(fit):

@@ -82,6 +82,12 @@ class BlockFitter(NamedTuple):
     def fits_well(self, fit: Fit) -> bool:
         return fits_well(self.core.graph, self.core.growth, fit, self.run)
 
+    def structure(self, fit: Fit) -> str:
+        """By the signs of the contrasts between groups, with negative ties counting against."""
+        excess = np.einsum("l,lab->ab", self.kinds.shares * self.kinds.strengths, fit.affinity - 1)
+        across = np.eye(len(fit.shares)) - fit.shares
+        return structure_of(np.linalg.eigvals(across @ excess * fit.shares).real)
+
     def is_complete(self, fit: Fit) -> bool:
         return self._is_complete(fit.labels, len(fit.shares))
 
@@ -93,7 +99,7 @@ class BlockFitter(NamedTuple):
             chances=chances,
             detected=detected,
             evidence=fit.evidence,
-            structure=_structure(fit, self.kinds) if detected else "none",
+            structure=self.structure(fit) if detected else "none",
             fits_well=fits_well,
             converged=fit.converged and self.scan.converged,
             **self.scan.evidence(self.core, len(fit.shares) - 1),
@@ -120,10 +126,3 @@ class BlockFitter(NamedTuple):
 
     def _is_complete(self, labels: Ints, k: int) -> bool:
         return bool(self.run.total(np.bincount(labels, minlength=k)).all())
-
-
-def _structure(fit: Fit, kinds: Kinds) -> str:
-    """By the signs of the contrasts between groups, with negative ties counting against."""
-    excess = np.einsum("l,lab->ab", kinds.shares * kinds.strengths, fit.affinity - 1)
-    across = np.eye(len(fit.shares)) - fit.shares
-    return structure_of(np.linalg.eigvals(across @ excess * fit.shares).real)

@@ -8,7 +8,6 @@ from factions.arrays import Ints
 from factions.community.answer import Answer, placed
 from factions.community.core import Core
 from factions.community.kinds import Kinds
-from factions.community.louvain import contract
 from factions.community.partition import Partitioner
 from factions.community.rounding import likeliest
 from factions.community.sampling import likeliest_groups
@@ -34,18 +33,29 @@ class ManyGroups:
         self._graph = induced(graph, self._members, run)
         self._kinds, self._asked, self._run = kinds, k, run
         self._search = search = Partitioner(self._graph, kinds, run)
-        self._partition, self._resolved = search.best(expected)
+        self._partition, self.fits_well = search.best(expected)
         self.significant = self._partition.k > 1 and self._partition.evidence > 0
         if k is not None and k != self._partition.k:
             self._partition = search.exactly(min(k, self._graph.n_nodes), self._partition)
             self.significant |= self._partition.evidence > 0
         self.significant &= core.n_edges > 0
+        self.k = self._partition.k
         self.labels = placed(self._partition.labels, self._members, -1)
+
+    def lies_within(self, coarse: Ints) -> bool:
+        """Whether even the edges between these groups keep clearly to the `coarse` ones."""
+        graph, fine, coarse = self._graph, self._partition.labels, coarse[self._members] + 1
+        u, v, weights = graph.edges()
+        between = (fine[u] != fine[v]) & (weights > 0)
+        first, second = coarse[u[between]], coarse[v[between]]
+        if not len(first):
+            return False
+        shares = np.bincount(np.r_[first, second]) / (2 * len(first))
+        return bool(np.mean(first == second) - shares @ shares > 0.15)
 
     def answer(self, **spectrum: Any) -> Answer:
         graph, partition, run = self._graph, self._partition, self._run
-        fits_well = self._resolved and _mixes_at_random(graph, partition.labels)
-        explore = fits_well and self.significant
+        explore = self.fits_well and self.significant
         while True:
             groups, chances = likeliest_groups(graph, self._kinds, partition, run, explore=explore)
             labels = groups[np.arange(len(groups)), likeliest(chances)]
@@ -66,16 +76,6 @@ class ManyGroups:
             evidence=partition.evidence,
             method="multilevel",
             structure="assortative" if self.significant else "none",
-            fits_well=fits_well,
+            fits_well=self.fits_well,
             **{"embedding": np.empty((len(self.labels), 0), np.float32), **spectrum},
         )
-
-
-def _mixes_at_random(graph: Graph, labels: Ints) -> bool:
-    """Whether the edges between groups reach about as many pairs of them as random ones would."""
-    groups = contract(graph.with_weights(None), labels)
-    ends = groups.strengths
-    sample = ends[:: 1 + len(ends) // 500]
-    rates = np.outer(sample, sample) / max(ends.sum(), 1)
-    np.fill_diagonal(rates, 0)
-    return bool(2 * groups.n_edges >= 0.75 * -np.expm1(-rates).mean() * len(ends) ** 2)

@@ -4,7 +4,6 @@ Nothing here costs more than a constant per edge, whatever the number of groups.
 """
 
 import math
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -46,30 +45,28 @@ class Partitioner:
         self._mass = self._ranked.strengths
 
     def best(self, expected: int) -> tuple[Partition, bool]:
-        """The groups, and whether the model fits, so that their resolution was learned."""
+        """The groups, and whether the model fits them. The spectrum suggests `expected` or more."""
         net = max(float(self._ranked.weights.sum() / self._mass.sum()), 0)
-        coarse = fine = self.fit(louvain(self._ranked, self._mass, net, self._run))
+        coarse = best = self.fit(louvain(self._ranked, self._mass, net, self._run))
         for _ in range(MOST_REFITS):
-            if fine.k == 1 or fine.resolution <= 0:
+            if best.k == 1 or best.resolution <= 0:
                 break
-            rewarded = self._weighted(fine.rewards)
-            search = partial(louvain, rewarded, self._degrees, fine.resolution, self._run)
-            finer = self.fit(search())
-            if (
-                finer.evidence < fine.evidence
-            ):  # A weak signal is easier to keep than to find again.
-                finer = self.fit(search(fine.labels))
-            elif finer.inside < coarse.inside - NESTED_SHARE * max(net, 0.5):
-                coarse = self._without_crumbs(coarse)
-                if coarse.k < expected:
-                    labels = louvain(self._ranked, self._mass, FINER * net, self._run)
-                    coarse = self._without_crumbs(self.fit(labels))
-                return coarse, False
-            settled = finer.evidence < fine.evidence + 0.01 * abs(fine.evidence)
-            fine = max(fine, finer, key=lambda partition: partition.evidence)
-            if settled:
+            rewarded = self._weighted(best.rewards)
+            finer = self.fit(louvain(rewarded, self._degrees, best.resolution, self._run))
+            nested = finer.inside < coarse.inside - NESTED_SHARE * max(net, 0.5)
+            if nested or finer.evidence < best.evidence + 0.01 * abs(best.evidence):
                 break
-        return self.tidied(fine), True
+            best = finer
+        if self._mixes_at_random(best.labels):
+            return self.tidied(best), True
+        best = self._without_crumbs(
+            best if best.inside > coarse.inside - NESTED_SHARE / 2 else coarse
+        )
+        if best.k < expected:
+            best = self._without_crumbs(
+                self.fit(louvain(self._ranked, self._mass, FINER * net, self._run))
+            )
+        return best, False
 
     def exactly(self, k: int, start: Partition) -> Partition:
         """k groups, from those of `start`: split by raising the resolution, then merge."""
@@ -107,6 +104,18 @@ class Partitioner:
             float(cells[:, 1].sum() / graph.n_edges),
             float((cells * np.log(affinity)).sum() - naming + math.lgamma(len(sizes) + 1)),
         )
+
+    def _mixes_at_random(self, labels: Ints) -> bool:
+        """Whether the edges between groups fall as chance would have them, by a capped chi-squared
+        that a few badly drawn groups cannot sway."""
+        groups = contract(self._graph.with_weights(None), labels)
+        sample = slice(None, None, 1 + groups.n_nodes // 1_000)
+        counts, ends = groups.adjacency[sample, sample].toarray(), groups.strengths[sample]
+        expected = np.outer(ends, ends)
+        np.fill_diagonal(expected, 0)
+        expected *= counts.sum() / (expected.sum() or 1)
+        misfit = np.minimum((counts - expected) ** 2 / (expected + 0.5), 9).sum()
+        return bool(misfit <= 1.6 * (expected / (expected + 0.5)).sum())
 
     def _weighted(self, by_kind: Floats) -> Graph:
         if len(self._codes):

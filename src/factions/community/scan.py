@@ -13,13 +13,14 @@ from factions.community.hessian import LEAST_GROWTH, couple
 from factions.community.kinds import Kinds
 from factions.graph.components import unsorted_components
 from factions.graph.induced import core_degrees, induced
-from factions.linalg.eigen import outliers
+from factions.linalg.eigen import eigenpairs, outliers
 from factions.linalg.operator import GraphOperator
 from factions.runtime.run import Run
 
 # What a weight means is unknown, so mixtures of "an edge is there" and "it is heavy" are tried in
-# turn. With signs alone these are: all edges, positive ones, signed ones, negative ones.
-VIEW_ANGLES = np.radians([0, 45, 90, 135])
+# turn. With signs alone these are: positive edges, signed ones, all, negative ones.
+VIEW_ANGLES = np.radians([45, 90, 0, 135])
+AMPLE_MARGIN = 0.25  # From a start this clear, belief propagation learns the right mixture.
 MOST_CUTS = 8
 
 
@@ -49,6 +50,32 @@ class Scan(NamedTuple):
         """The first vectors as what each node hears from its neighbours."""
         assert self.operator.scale is not None
         return (self.vectors[:, :count] / self.operator.scale[:, None]).astype(np.float32)
+
+    @property
+    def count_above_continuum(self) -> int:
+        """How many outliers stand further from the rest than those are from each other.
+
+        Short cycles push part of the bulk outside, as a tight band that real groups stand above.
+        """
+        margins = self.margins
+        leaders = margins[: len(margins) // 2]
+        following = margins[1 : len(leaders) + 1]
+        apart = np.flatnonzero(leaders - following > following - margins[-1])
+        return int(apart[-1]) + 1 if len(apart) else 0
+
+    def sharpened(self, run: Run) -> "Scan":
+        """The same pairs, solved for properly, since a rough one may be a blend of outliers."""
+        pairs = eigenpairs(
+            self.operator,
+            len(self.values),
+            run,
+            which="magnitude",
+            start=self.vectors,
+            dtype=np.float32,
+            tolerance=0.01,
+            most_steps=80,
+        )
+        return self._replace(values=pairs.values, vectors=pairs.vectors)
 
     def widened(self, widths: Sequence[int], run: Run) -> "Scan":
         """Solve for each of these numbers of pairs in turn, for as long as all stand out."""
@@ -82,13 +109,15 @@ def scan(core: Core, kinds: Kinds, widths: Sequence[int], run: Run) -> Scan | No
     has_hubs = run.largest(degrees.max(initial=0)) > usual
     damping = np.sqrt(np.minimum(np.float32(usual) / degrees, 1)) if has_hubs else None
     best = None
-    for angle in VIEW_ANGLES[: 4 if len(kinds.cuts) else 1]:
+    for angle in VIEW_ANGLES if len(kinds.cuts) else [0]:
         values = math.cos(angle) + math.sin(angle) * kinds.scores
         if couplings := couple(graph, kinds, codes, values, core.growth, run, damping):
             operator = couplings.normalised(run, degrees if damping is None else degrees * damping)
             found = rough_pairs(operator, widths[0], run)
             if best is None or _promise(found) > _promise(best):
                 best = found
+            if found.margins.min() > AMPLE_MARGIN:
+                break
     return best and best.widened(widths[1:], run)
 
 

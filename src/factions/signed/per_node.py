@@ -32,7 +32,7 @@ def measure_of_nodes(nodes: Array, strengths: Floats, measure: Any) -> Floats:
 def as_sides(graph: Graph, sides: Any) -> Ints:
     """+1, -1 or 0 per node."""
     vector = as_vector(graph, "sides", sides)
-    _require_all(graph.nodes, "sides", np.isin(vector, (-1, 0, 1)), "+1, -1 or 0")
+    _require_all(graph.nodes, "sides", vector == np.sign(vector), "+1, -1 or 0")
     return vector.astype(np.int8)
 
 

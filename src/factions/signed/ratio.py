@@ -56,7 +56,7 @@ def rayleigh(graph: Any, vector: Any, *, measure: Any = "degree", dual: bool = F
     """
     graph = as_graph(graph)
     f = _live(graph, as_vector(graph, "vector", vector, columns=True))
-    return _variation(graph, as_measure(graph, measure), f, 2, -1 if dual else 1)
+    return float(_quotients(graph, as_measure(graph, measure), f, -1.0 if dual else 1.0)[1])
 
 
 def sweep(graph: Any, vector: Any, *, measure: Any = "degree") -> Sweep:
@@ -68,7 +68,7 @@ def sweep(graph: Any, vector: Any, *, measure: Any = "degree") -> Sweep:
     graph = as_graph(graph)
     mu, f = as_measure(graph, measure), _live(graph, as_vector(graph, "vector", vector))
     live = np.flatnonzero(graph.degrees)
-    order = live[np.argsort(-abs(f[live]), kind="stable")]
+    order = live[np.argsort(-abs(f[live]))]
     signs = np.where(f < 0, -1, 1).astype(np.int8)
     heights = abs(f[order])
     ends = np.flatnonzero(np.diff(heights, append=-1.0))
@@ -76,6 +76,7 @@ def sweep(graph: Any, vector: Any, *, measure: Any = "degree") -> Sweep:
     best = ends[np.argmin(ratios)]
     sides = np.zeros(graph.n_nodes, np.int8)
     sides[order[: best + 1]] = signs[order[: best + 1]]
+    linear, quotient = _quotients(graph, mu, f).tolist()
     return Sweep(
         sides=sides,
         ratio=float(ratios.min()),
@@ -83,8 +84,8 @@ def sweep(graph: Any, vector: Any, *, measure: Any = "degree") -> Sweep:
         thresholds=heights[ends],
         sizes=ends + 1,
         ratios=ratios,
-        bound=math.sqrt(2 * degree_per_measure(graph, mu) * _variation(graph, mu, f, 2)),
-        linear_bound=_variation(graph, mu, f, 1),
+        bound=math.sqrt(2 * degree_per_measure(graph, mu) * quotient),
+        linear_bound=linear,
     )
 
 
@@ -116,11 +117,26 @@ def _live(graph: Graph, f: Floats) -> Floats:
     return f
 
 
-def _variation(graph: Graph, mu: Floats, f: Floats, power: int, sign: int = 1) -> float:
-    u, v, w = graph.edges()
-    columns = (f / abs(f).max()).reshape(graph.n_nodes, -1).T
-    change = sum(abs(w) @ abs(x[u] - sign * np.sign(w) * x[v]) ** power for x in columns)
-    return float(change / sum(mu @ abs(x) ** power for x in columns))
+def _quotients(graph: Graph, mu: Floats, f: Floats, sign: float = 1.0) -> Floats:
+    """The variation of f along edges over its size, in the first power and in the second."""
+    columns = np.ascontiguousarray((f / abs(f).max()).reshape(graph.n_nodes, -1).T)
+    rows = graph.indptr, graph.indices, graph.weights
+    variation = np.sum([_variation(*rows, sign, column) for column in columns], axis=0)
+    return variation / [(abs(columns) @ mu).sum(), (columns**2 @ mu).sum()]
+
+
+@kernel
+def _variation(
+    indptr: Ints, indices: Ints, weights: Floats, sign: float, f: Floats
+) -> tuple[float, float]:
+    linear = squared = 0.0
+    for node in range(len(f)):
+        for entry in range(indptr[node], indptr[node + 1]):
+            weight = weights[entry]
+            change = abs(f[node] - math.copysign(1.0, sign * weight) * f[indices[entry]])
+            linear += abs(weight) * change
+            squared += abs(weight) * change**2
+    return linear / 2, squared / 2
 
 
 @kernel

@@ -105,38 +105,42 @@ def _pass(
     number of moves kept.
     """
     labels, sides, costs, volumes, sizes = state
-    indptr, indices = network.indptr, network.indices
+    indptr, indices, _, degrees, mu = network
+    heap, slot, key = queue
     record = costs[part] / volumes[part] if sizes[part] >= min_size else np.inf
     level = goal if goal > 0 else record
+
+    def best_move(node: int, may_leave: bool) -> tuple[float, int]:
+        pulls, side = (support[node, 0], support[node, 1]), sides[node] * (labels[node] == part)
+        return _best_move(degrees[node], level * mu[node], pulls[0], pulls[1], side, may_leave)
+
     for node in range(len(labels)):
         if labels[node] == part:
             _lend_support(network, support, node, sides[node], 1.0)
     length = 0
     for node in range(len(labels)):
         if labels[node] == part or support[node, 0] + support[node, 1] > 0:
-            eagerness = _best_move(network, state, support, node, part, level, True)[0]
+            eagerness = best_move(node, True)[0]
             if eagerness > -0.8 or sizes[part] < min_size + patience:
-                length = _rank(queue, length, node, eagerness)
+                length = _rank(heap, slot, key, length, node, eagerness)
 
     moves = kept = idle = 0
     worst_robbed = 0.0
     while length and idle < patience:
-        node, last = queue.heap[1], queue.heap[length]
-        queue.slot[last] = 1
-        length = _rank(queue, length - 1, last, queue.key[last])
-        queue.slot[node] = 0
+        node, last = heap[1], heap[length]
+        slot[last] = 1
+        length = _rank(heap, slot, key, length - 1, last, key[last])
+        slot[node] = 0
         owner, was = labels[node], sides[node]
-        side = _best_move(network, state, support, node, part, level, sizes[part] > min_size)[1]
+        side = best_move(node, sizes[part] > min_size)[1]
         if owner != part and owner >= 0:
             if sizes[owner] <= min_size:
                 continue
-            left = (costs[owner] - _share(network, state, node)) / (
-                volumes[owner] - network.mu[node]
-            )
+            left = (costs[owner] - _share(network, state, node)) / (volumes[owner] - mu[node])
             if not left < min(record, level):
                 continue
             worst_robbed = max(worst_robbed, left)
-        queue.slot[node] = -1
+        slot[node] = -1
         history[moves, 0], history[moves, 1], history[moves, 2] = node, owner, was
         moves += 1
         _move(network, state, node, part if side else -1, side)
@@ -146,9 +150,9 @@ def _pass(
             _lend_support(network, support, node, side, 1.0)
         for entry in range(indptr[node], indptr[node + 1]):
             other = indices[entry]
-            if queue.slot[other] >= 0:
-                eagerness = _best_move(network, state, support, other, part, level, True)[0]
-                length = _rank(queue, length, other, eagerness)
+            if slot[other] >= 0:
+                eagerness = best_move(other, True)[0]
+                length = _rank(heap, slot, key, length, other, eagerness)
         if sizes[part] >= min_size:
             idle += 1
             score = max(costs[part] / volumes[part], worst_robbed)
@@ -161,24 +165,16 @@ def _pass(
 
 @kernel
 def _best_move(
-    network: _Network,
-    state: _State,
-    support: Floats,
-    node: int,
-    part: int,
-    level: float,
-    may_leave: bool,
+    degree: float, worth: float, for_plus: float, for_minus: float, side: int, may_leave: bool
 ) -> tuple[float, int]:
-    """The fall in cost - level * volume per unit of degree, and the node's new side or 0."""
-    degree = network.degrees[node]
-    joining = degree - level * network.mu[node]
-    plus, minus = joining - 2 * support[node, 0], joining - 2 * support[node, 1]
-    if state.labels[node] != part:
+    """The fall in cost less `worth` per unit of degree, and the new side; side 0 is outside."""
+    plus, minus = degree - worth - 2 * for_plus, degree - worth - 2 * for_minus
+    if side == 0:
         return -min(plus, minus) / degree, 1 if plus <= minus else -1
-    here, there = (plus, minus) if state.sides[node] > 0 else (minus, plus)
+    here, there = (plus, minus) if side > 0 else (minus, plus)
     if there >= 0 and may_leave:
         return here / degree, 0
-    return (here - there) / degree, -state.sides[node]
+    return (here - there) / degree, -side
 
 
 @kernel
@@ -212,9 +208,8 @@ def _move(network: _Network, state: _State, node: int, part: int, side: int) -> 
 
 
 @kernel
-def _rank(queue: _Queue, length: int, node: int, value: float) -> int:
+def _rank(heap: Ints, slot: Ints, key: Floats, length: int, node: int, value: float) -> int:
     """Put the node in the heap with this key, or change its key. Returns the heap's length."""
-    heap, slot, key = queue
     at = slot[node]
     if at == 0:
         length += 1

@@ -28,8 +28,10 @@ class CorrelationClustering(BoundedSplit):
         if self.min_size > 1:
             limits.append(f"at least {self.min_size:,} nodes in each camp")
         quantity = "Least disagreement" + (" with " + " and ".join(limits) if limits else "")
-        camps = counted(self.k, "camp") + (f" ({listed(self.sizes)} nodes)." if self.k else ".")
-        return "\n".join([*self.verdict(quantity), camps])
+        camps = counted(self.k, "camp") + (f" of {listed(self.sizes)} nodes" if self.k else "")
+        if alone := int((self.sizes == 1).sum()):
+            camps += f"; {alone:,} of them {'is' if alone == 1 else 'are'} a single node"
+        return "\n".join([*self.verdict(quantity), f"{camps}."])
 
 
 def correlation_clustering(

@@ -22,6 +22,8 @@ from factions.signed.search.network import Camps, Network
 WIDEST_RATIO = 1e200
 #: Weights count as whole multiples of a step only up to this many steps.
 MOST_STEPS = 1e9
+#: Writing up a result takes time too. What exceeds the spare seconds comes out of the limit.
+EDGES_WRITTEN_PER_SECOND, SPARE_SECONDS = 4e6, 0.3
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -49,16 +51,16 @@ class BoundedSplit(Result):
     def verdict(self, quantity: str) -> list[str]:
         """Lines that give the value or its bounds, and what they rest on."""
         if self.optimal:
-            lines = [f"{quantity}: {self.upper:,.10g}, proved optimal."]
+            lines = [f"{quantity}: {figure(self.upper)}, proved optimal."]
         else:
             ended = "the time limit came first" if self.timed_out else "they stopped closing"
             lines = [
-                f"{quantity}: between {self.lower:,.10g} and {self.upper:,.10g} "
+                f"{quantity}: between {figure(self.lower)} and {figure(self.upper)} "
                 f"(a gap of {100 * (1 - self.lower / self.upper):.2g}%; {ended})."
             ]
         if self.proof == "branching":
             lines.append(
-                f"The certificate proves {self.certificate.bound:,.10g}; "
+                f"The certificate proves {figure(self.certificate.bound)}; "
                 "the rest of the lower bound rests on branching."
             )
         elif self.lower > 0:
@@ -66,18 +68,26 @@ class BoundedSplit(Result):
         return lines
 
 
+def figure(value: float) -> str:
+    """A weight for a summary: six digits, or all of those before the point."""
+    return f"{value:,.0f}" if 1e5 <= value < 1e12 else f"{value:,.6g}"
+
+
 def least_disagreement(
     graph: Graph, run: Run, k: int | None = 2, min_size: int = 1
 ) -> BoundedSplit:
     """Split `graph` into at most `k` camps and bound the optimum, within the run's time limit.
 
-    With k = 2 the bounds are on the frustration index. Isolated nodes get the label -1.
+    With k = 2 the bounds are on the frustration index. Isolated nodes get the label -1. On a
+    large graph the run's limit is brought forward, to leave time for writing up.
     """
     tied = np.flatnonzero(graph.degrees)
     if 0 < len(tied) < min_size:
         raise InputError(
             f"min_size is {min_size:,} but only {len(tied):,} nodes have edges; lower it"
         )
+    writing = max(graph.n_edges / EDGES_WRITTEN_PER_SECOND - SPARE_SECONDS, 0)
+    run.time_limit = max(run.time_limit - writing, run.time_limit / 2)
     labels = np.full(graph.n_nodes, -1, np.int32)
     packing, edges = no_conflicts(), (tied[:0], tied[:0], np.zeros(0))
     history = [(run.elapsed, 0.0, 0.0)]
@@ -92,7 +102,7 @@ def least_disagreement(
             bounds = lower * unit, solver.upper * unit
             if not history or history[-1][1:] != bounds:
                 history.append((run.elapsed, *bounds))
-            run.report(f"least disagreement between {bounds[0]:,.10g} and {bounds[1]:,.10g}")
+            run.report(f"least disagreement between {figure(bounds[0])} and {figure(bounds[1])}")
 
         solver = Solver(network, Camps(k, min_size), step, run, note)
         solver.solve()

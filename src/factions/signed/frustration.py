@@ -11,7 +11,7 @@ from factions.errors import InputError, whole_number
 from factions.io import as_graph
 from factions.result import counted, listed
 from factions.runtime.run import Run
-from factions.signed.disagreement import BoundedSplit, least_disagreement
+from factions.signed.disagreement import BoundedSplit, figure, least_disagreement
 from factions.signed.shuffles import ShuffleTest, shuffle_test
 
 MOST_SHUFFLES = 1_000_000
@@ -40,14 +40,14 @@ class Frustration(BoundedSplit):
         lines = self.verdict("Frustration index")
         if len(self.sizes):
             lines.append(
-                f"{counted(len(self.sizes), 'camp')} ({listed(self.sizes)} nodes), "
+                f"{counted(len(self.sizes), 'camp')} of {listed(self.sizes)} nodes; "
                 f"{counted(len(self.frustrated_edges), 'frustrated edge')}; "
                 f"normalised index {self.normalised_index:.3f} (1 is balanced)."
             )
         if self.directed_value != self.upper:
             lines.append(
                 "With the input's contradictory pairs and negative loops, "
-                f"this split frustrates {self.directed_value:,.10g}."
+                f"this split frustrates {figure(self.directed_value)}."
             )
         if self.shuffled is not None:
             lines.append(self.shuffled.summary())

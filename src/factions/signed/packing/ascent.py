@@ -21,8 +21,9 @@ ENTRIES_PER_CALL = 10_000_000
 FIRST_PRICE = 0.7
 #: A round that closes less than this share of the gap makes the next one more careful.
 SLOW = 0.1
-#: At the most care, a few rounds in a row that each close less than this share end the ascent.
-STALLED = 0.02
+#: A few rounds in a row that each close less than this share end the ascent: at the most care, or
+#: sooner while the bound is a hopeless share of the cost.
+STALLED, HOPELESS = 0.02, 0.85
 MOST_CARE, PATIENCE = 6, 3
 SAMPLING_CARE = 2
 PASSES = 20
@@ -58,6 +59,8 @@ class Ascent:
         lengths = self.prices + toll * (0.03 + 0.3 * np.minimum(self._usage, 1) ** 2)
         found = self.find(1 - toll, lengths, labels, self._care)
 
+        if self._run.expired:
+            return
         self.pool = joined([self.pool, found]).distinct()
         self._relax(PASSES + 10 * self._care)
         self.offer(self.pool)
@@ -65,7 +68,8 @@ class Ascent:
         self.pool = self.pool.take(np.flatnonzero(wanted))
 
         share = (self.best.total - before) / (upper - before)
-        self._stalls = self._stalls + 1 if self._care == MOST_CARE and share < STALLED else 0
+        spent = self._care == MOST_CARE or (self._care > 0 and before < HOPELESS * upper)
+        self._stalls = self._stalls + 1 if spent and share < STALLED else 0
         self._care = min(self._care + (share < SLOW), MOST_CARE)
 
     def find(self, limit: float, lengths: Floats, labels: Ints, care: int) -> Conflicts:

@@ -20,8 +20,9 @@ DEMANDS_PER_CALL = 512
 MOST_EFFORT, LEAST_EFFORT = 32_000, 4000
 #: The entries that a first pass over all demands may read between them.
 FIRST_PASS_EFFORT = 20_000_000
-#: Greedy packing takes cycles of these lengths in turn.
-GREEDY_LENGTHS = (3, 4, 6, 10**6)
+#: Greedy packing takes cycles of these lengths in turn, but for any that few demands have.
+LONGEST = 10**6
+GREEDY_LENGTHS, RARE = (3, 4, 6, LONGEST), 0.05
 
 
 class CycleFinder:
@@ -82,13 +83,21 @@ class CycleFinder:
         parts = []
         for longest in GREEDY_LENGTHS:
             demands = demands[spare[demands] > 0]
-            if longest > 4 and len(demands) and not run.expired:
+            if longest > 4 and parts and len(demands):
                 demands = self._joined(demands, lengths == 1)
             # Two demands together are over the limit, so each cycle holds just one.
             lengths[demands], limit = longest, 2 * longest - 0.5
-            for batch, seed in _batches(demands, rng):
-                if not run.expired:
-                    parts.append(self._find(batch, lengths, spare, limit, 1.0, effort, seed))
+            # A sample goes first: where cycles this short are rare, looking for them is a waste.
+            stride = len(demands) // DEMANDS_PER_CALL + 1
+            sampled = np.arange(len(demands)) % stride == 0
+            for part in (demands[sampled], demands[~sampled]):
+                for batch, seed in _batches(part, rng):
+                    if not run.expired:
+                        parts.append(self._find(batch, lengths, spare, limit, 1.0, effort, seed))
+                if run.expired:
+                    return joined(parts)
+                if stride > 1 and longest < LONGEST and len(parts[-1].amounts) < RARE * len(part):
+                    break
         return joined(parts)
 
     def shorter_than(

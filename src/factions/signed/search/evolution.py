@@ -21,8 +21,11 @@ DRIFT_GAIN, MOST_DRIFTS = 3e-4, 6
 #: Trials vary in length. The longest allowed grows with each step, up to so many sweeps or entries.
 FEWEST_SWEEPS, GROWTH, MOST_SWEEPS_PER_NODE, MOST_ENTRIES = 12, 1.3, 2, 500_000_000
 #: The search ends when its sweeps since the last gain pass those before it, and this many for
-#: each node, or on a large network this many visits to nodes.
-IDLE_SWEEPS_PER_NODE, IDLE_VISITS = 60, 150_000_000
+#: each node, or on a large network this many visits to nodes. Each rival that finds as good a
+#: split on its own halves the wait.
+IDLE_SWEEPS_PER_NODE, IDLE_VISITS = 20, 100_000_000
+#: Costs this close, relative to their size, differ by round-off alone.
+NOISE = 1e-12
 #: Below this many edges, handing work to a thread takes longer than doing it.
 THREADED_EDGES = 5000
 #: With `min_size`, undersized camps start out pooled into this many camps at most.
@@ -45,7 +48,7 @@ class Search:
             labels, self._camps = _pool_small_camps(labels, camps)
         self._best = self._rival = labels
         self._cost = self._network.cost(labels)
-        self._steps = self._sweeps = self._sweeps_at_gain = 0
+        self._steps = self._sweeps = self._sweeps_at_gain = self._confirmations = 0
         self._drift_gained = True
 
     @property
@@ -55,11 +58,12 @@ class Search:
     @property
     def gaining(self) -> bool:
         n = self._network.n_nodes
-        patience = max(self._sweeps_at_gain, min(IDLE_SWEEPS_PER_NODE * n, IDLE_VISITS // n))
+        least = min(IDLE_SWEEPS_PER_NODE * n * (4 if self._crowded else 1), IDLE_VISITS // n)
+        patience = max(self._sweeps_at_gain, least) / 2**self._confirmations
         return not self._finished and self._sweeps - self._sweeps_at_gain < patience
 
     def step(self) -> None:
-        """Reheat the best split or let it drift, and reheat a rival that starts afresh every few steps.
+        """Work on the best split, and on a rival that starts afresh every few steps.
 
         The rival gets time to settle before it is dropped, so it can win from another basin.
         """
@@ -82,8 +86,10 @@ class Search:
         own, other = spread(call, tasks)
         self._steps += 1
         self._sweeps += 2 * (sweeps + FEWEST_SWEEPS)
-        self._rival = other if melts else self._better(self._rival, other)
         self._adopt(own)
+        self._rival = other if melts or self._run.expired else self._better(self._rival, other)
+        if self._steps > RIVAL_STEPS and age == RIVAL_STEPS - 1 and not self._crowded:
+            self._confirmations += self._network.cost(self._rival) <= self._cost * (1 + NOISE)
         self._adopt(self._rival)
 
     def offer(self, labels: Ints) -> None:
@@ -93,6 +99,11 @@ class Search:
     @property
     def _finished(self) -> bool:
         return self._cost == 0 or self._camps.k == 1
+
+    @property
+    def _crowded(self) -> bool:
+        """Whether more than two camps compete for a limited number: the hardest case to search."""
+        return 2 < self._camps.k < self._network.n_nodes
 
     def _draw_sweeps(self, rng: np.random.Generator) -> int:
         """Many short trials find more basins and a few long ones go deeper, so mix them."""
@@ -109,6 +120,9 @@ class Search:
         network, labels, cost = self._network, self._best, self._cost
         for _ in range(MOST_DRIFTS):
             drifted = move_clusters(network, labels, self._camps, self._still, rng, self._run)
+            if drifted is labels:
+                self._drift_gained = False
+                break
             labels = self._better(labels, drifted)
             before, cost = cost, network.cost(labels)
             self._drift_gained = cost < before * (1 - DRIFT_GAIN)
@@ -131,7 +145,7 @@ class Search:
             labels = anneal(network, labels, camps, temperatures, rng, run, fines)
             labels = move_clusters(network, labels, camps, self._still, rng, run)
             return _without_small_camps(labels, camps)
-        if 2 < camps.k < network.n_nodes and rng.random() < 0.5:
+        if self._crowded and rng.random() < 0.5:
             # Let one camp too many form, then dissolve one, so that a camp can start elsewhere.
             labels = anneal(network, labels, Camps(camps.k + 1), temperatures, rng, run)
             dissolved = rng.integers(camps.k + 1)
@@ -145,13 +159,15 @@ class Search:
     def _better(self, labels: Ints, other: Ints) -> Ints:
         if self._camps.min_size == 1:
             return graft(self._network, labels, other, self._camps)
-        return min(other, labels, key=self._network.cost)
+        return min(_without_small_camps(other, self._camps), labels, key=self._network.cost)
 
     def _adopt(self, labels: Ints) -> None:
+        if labels is self._best:
+            return
         self._best = self._better(self._best, labels)
         cost = self._network.cost(self._best)
-        if cost < self._cost * (1 - 1e-12):
-            self._cost, self._sweeps_at_gain = cost, self._sweeps
+        if cost < self._cost * (1 - NOISE):
+            self._cost, self._sweeps_at_gain, self._confirmations = cost, self._sweeps, 0
 
     @property
     def _still(self) -> Floats:

@@ -5,9 +5,10 @@ import numpy as np
 from factions.arrays import Floats, Ints
 from factions.runtime.jit import kernel
 from factions.runtime.run import Run
+from factions.runtime.spans import row_spans
 from factions.signed.search.network import Camps, Network
 
-ENTRIES_PER_CALL = 8_000_000
+ENTRIES_PER_CALL = 4_000_000
 DESCENT_SWEEPS = 30
 #: A move that costs this many temperatures is too unlikely to be worth a random number.
 FROZEN = 9.0
@@ -40,11 +41,16 @@ def anneal(
             schedule[: len(fines), 1] = fines
     margins = np.full(network.n_nodes, -np.inf)
     pull, seen = np.zeros(camps.k), np.empty(2 * network.n_nodes + STRANGERS, np.int32)
+    state = labels, margins, filled, pull, seen, camps.min_size
+    # A call makes several sweeps of a small network, or part of one sweep of a large one.
     sweeps = max(ENTRIES_PER_CALL // (len(network.indices) + network.n_nodes + 1), 1)
+    spans = row_spans(network.indptr, ENTRIES_PER_CALL // 2 if sweeps == 1 else ENTRIES_PER_CALL)
     for start in range(0, len(schedule), sweeps):
-        part, seed = schedule[start : start + sweeps], int(rng.integers(2**62))
-        state = labels, margins, filled, pull, seen
-        if _sweep(*network, *state, camps.min_size, part, seed) or run.expired:
+        part, settled = schedule[start : start + sweeps], True
+        for span in spans:
+            if not run.expired:
+                settled &= _sweep(*network, *state, part, *span, int(rng.integers(2**62)))
+        if settled:
             break
     return labels
 
@@ -81,6 +87,8 @@ def _sweep(
     seen: Ints,
     min_size: int,
     schedule: Floats,
+    first: int,
+    last: int,
     state: int,
 ) -> bool:
     """Offer each node its best other camp, by Metropolis's rule. True once nothing moves at zero.
@@ -94,7 +102,7 @@ def _sweep(
     for step in range(len(schedule)):
         temperature, fine = schedule[step, 0], schedule[step, 1]
         moved = False
-        for node in range(len(labels)):
+        for node in range(first, last):
             if margins[node] >= FROZEN * temperature:
                 continue
             state, chance = next_random(state)

@@ -5,6 +5,7 @@ import numpy as np
 from factions.arrays import Floats, Ints
 from factions.runtime.jit import kernel
 from factions.runtime.run import Run
+from factions.runtime.spans import row_spans
 from factions.signed.search.moves import anneal, descend
 from factions.signed.search.network import Camps, Contraction, Network, contract, uncontracted
 
@@ -21,8 +22,9 @@ def first_split(network: Network, camps: Camps, rng: np.random.Generator, run: R
         _spread(*network[:3], int(np.diff(network.indptr).argmax()), labels)
         return descend(network, labels, Camps(2), rng, run)
     # Small clusters come first, or the first hub's camp would flood the graph.
-    level = _coarsen(network, np.zeros(network.n_nodes, np.int32), False, rng)
-    labels = _agglomerate(network, level or uncontracted(network), rng, run)
+    together = np.zeros(network.n_nodes, np.int32)
+    level = _coarsen(network, together, False, rng, run) or uncontracted(network)
+    labels = _agglomerate(network, level, rng, run)
     if camps.k >= network.n_nodes:
         return labels
     rank = np.argsort(np.argsort(-np.bincount(labels, network.sizes), kind="stable"))
@@ -44,26 +46,32 @@ def move_clusters(
     good camps, which on sparse graphs opens most of the gains.
     """
     levels: list[tuple[Network, Contraction]] = []
-    while not run.expired and (level := _coarsen(network, labels, camps.switchable, rng)):
+    while level := _coarsen(network, labels, camps.switchable, rng, run):
         levels.append((network, level))
         network = level.network
         labels = anneal(network, level.project(labels), camps, temperatures, rng, run)
     for network, level in reversed(levels):
-        labels = level.lift(labels)
-        if not run.expired:
-            labels = anneal(network, labels, camps, temperatures, rng, run)
+        labels = anneal(network, level.lift(labels), camps, temperatures, rng, run)
     return labels
 
 
 def _coarsen(
-    network: Network, labels: Ints, switchable: bool, rng: np.random.Generator
+    network: Network, labels: Ints, switchable: bool, rng: np.random.Generator, run: Run
 ) -> Contraction | None:
     """Small clusters that agree with the split, unless there are too few to matter."""
-    cluster = np.arange(network.n_nodes, dtype=np.int32)
-    count = _gather(*network[:3], labels, switchable, rng.permutation(cluster), cluster)
-    if network.n_nodes - count <= LEAST_SHRINKAGE * np.count_nonzero(np.diff(network.indptr)):
+    n = network.n_nodes
+    cluster, members = np.arange(n, dtype=np.int32), np.ones(n, np.int32)
+    state = cluster, members, np.zeros(n), np.zeros(n), np.empty(n + 1, np.int32)
+    _add_strengths(network.indptr, network.weights, state[2])
+    order = rng.permutation(cluster)
+    for first, last in row_spans(network.indptr):
+        if not run.expired:
+            _gather(*network[:3], labels, switchable, order[first:last], *state)
+    number = np.cumsum(members > 0, dtype=np.int32) - 1
+    tied = np.count_nonzero(np.diff(network.indptr))
+    if run.expired or n - 1 - number[-1] <= LEAST_SHRINKAGE * tied:
         return None
-    return contract(network, cluster, labels if switchable else None)
+    return contract(network, number[cluster], labels if switchable else None)
 
 
 def _agglomerate(network: Network, level: Contraction, rng: np.random.Generator, run: Run) -> Ints:
@@ -108,18 +116,15 @@ def _gather(
     switchable: bool,
     order: Ints,
     cluster: Ints,
-) -> int:
+    members: Ints,
+    volume: Floats,
+    hold: Floats,
+    seen: Ints,
+) -> None:
     """Let each node that is still alone join the cluster that holds it most for its volume.
 
     Dividing by volume keeps small, tight clusters, the ones worth moving, apart from the hubs.
-    Numbers the clusters from 0 and returns their count.
     """
-    n = len(labels)
-    volume, hold = np.zeros(n), np.zeros(n)
-    members, seen = np.ones(n, np.int32), np.empty(n + 1, np.int32)
-    for node in range(n):
-        for entry in range(indptr[node], indptr[node + 1]):
-            volume[node] += abs(weights[entry])
     for node in order:
         if members[node] > 1:
             continue
@@ -142,10 +147,10 @@ def _gather(
             cluster[node], members[node] = best, 0
             members[best] += 1
             volume[best] += volume[node]
-    count = 0
-    for node in range(n):
-        seen[node] = count
-        count += members[node] > 0
-    for node in range(n):
-        cluster[node] = seen[cluster[node]]
-    return count
+
+
+@kernel
+def _add_strengths(indptr: Ints, weights: Floats, strengths: Floats) -> None:
+    for node in range(len(strengths)):
+        for entry in range(indptr[node], indptr[node + 1]):
+            strengths[node] += abs(weights[entry])

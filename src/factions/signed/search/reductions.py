@@ -9,8 +9,8 @@ from factions.runtime.jit import kernel
 from factions.runtime.run import Run
 from factions.signed.search.network import Camps, Contraction, Network, contract, uncontracted
 
-#: Another round is not worth its time once one removes less than this share of the nodes.
-LEAST_SHRINKAGE = 0.02
+#: A round is not worth its time unless it removes more than this share of the nodes.
+LEAST_SHRINKAGE = 0.005
 
 
 def reduce(network: Network, camps: Camps, run: Run) -> Contraction:
@@ -39,13 +39,11 @@ def contract_repeatedly(
     while not run.expired:
         network, leader, flipped = uncontracted(reduced.network)
         merged = merge(network, leader, flipped)
-        if not merged:
+        if merged <= LEAST_SHRINKAGE * np.count_nonzero(np.diff(network.indptr)):
             break
         _flatten(leader, flipped)
         number = np.cumsum(leader == np.arange(network.n_nodes), dtype=np.int32) - 1
         reduced = reduced.then(contract(network, number[leader], flipped))
-        if merged < LEAST_SHRINKAGE * np.count_nonzero(np.diff(network.indptr)):
-            break
     return reduced
 
 

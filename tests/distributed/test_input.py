@@ -2,17 +2,11 @@
 
 import gzip
 import json
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
-import pytest
+from support import mpiexec
 
 import factions as fx
-
-MPIEXEC = Path(sys.executable).with_name("mpiexec")
-pytestmark = pytest.mark.skipif(not MPIEXEC.exists(), reason="needs MPI")
 
 COMPARE = """
 import json, sys, warnings
@@ -51,14 +45,8 @@ for name, options in json.loads(sys.argv[1]):
 """
 
 
-def on_two_ranks(folder, *arguments):
-    line = [MPIEXEC, "-n", "2", sys.executable, *arguments]
-    return subprocess.run(
-        line, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=300
-    )
-
-
-def test_shards_are_the_rows_of_the_whole(tmp_path):
+def test_shards_are_the_rows_of_the_whole(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     rng = np.random.default_rng(0)
     rows = np.column_stack([rng.integers(0, 300, (5000, 2)), rng.integers(-2, 3, 5000)]).tolist()
     mirrored = [*rows, *((v, u, w) for u, v, w in rows)]
@@ -83,22 +71,23 @@ def test_shards_are_the_rows_of_the_whole(tmp_path):
     fx.write(tmp_path / "quoted.csv", tmp_path / "g.fxg")
     cases = [(name, {}) for name in ("g.gz", "g.fxg", *files, "absent.csv")]
     cases.append(("nearly.csv", {"merge": "min"}))
-    done = on_two_ranks(tmp_path, "-m", "mpi4py", "-c", COMPARE, json.dumps(cases))
+    done = mpiexec(2, "-m", "mpi4py", "-c", COMPARE, json.dumps(cases))
     assert done.returncode == 0, done.stderr
     outcomes = ["convert" if "convert" in line else line for line in done.stdout.splitlines()]
     assert outcomes == ["read"] * 6 + ["same"] * 3 + ["convert"] * 2 + ["same", "read"]
 
 
-def test_rank_zero_speaks_for_all(tmp_path):
+def test_rank_zero_speaks_for_all(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     graph, planted = fx.generate.block_model(1000, degree=10, tau=6)
     fx.write(graph, tmp_path / "g.csv")
     command = ["-m", "factions", "communities", "g.csv", "--mpi"]
-    done = on_two_ranks(tmp_path, *command, "-k", "2", "--json", "-o", "groups.csv")
+    done = mpiexec(2, *command, "-k", "2", "--json", "-o", "groups.csv")
     assert done.returncode == 0, done.stderr
     assert fx.metrics.overlap(planted, json.loads(done.stdout)["labels"]) > 0.9
     assert done.stderr.count(f"Read 1,000 nodes and {graph.n_edges:,} edges") == 1
     assert (tmp_path / "groups.csv").read_text().startswith("node,group")
     for options, cause in [(["--method", "paths"], "--method"), (["-o", "g.gexf"], "edges")]:
-        done = on_two_ranks(tmp_path, *command, *options)
+        done = mpiexec(2, *command, *options)
         assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
         assert cause in done.stderr

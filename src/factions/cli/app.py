@@ -1,5 +1,7 @@
 """The Typer application, how commands join it, and how errors leave it."""
 
+import atexit
+import gc
 import inspect
 import os
 import sys
@@ -42,7 +44,8 @@ def command(example: str) -> Callable[[Callable[..., None]], Callable[..., None]
     """
 
     def register(function: Callable[..., None]) -> Callable[..., None]:
-        groups, flat = {}, []
+        groups: dict[str, tuple[Any, Any]] = {}
+        flat: list[inspect.Parameter] = []
         for name, parameter in inspect.signature(function).parameters.items():
             if is_dataclass(parameter.annotation):
                 members = inspect.signature(parameter.annotation).parameters  # type: ignore[arg-type]
@@ -73,6 +76,10 @@ def command(example: str) -> Callable[[Callable[..., None]], Callable[..., None]
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    if arguments is None:
+        # The process is ours, and sweeping Numba's objects would be a fifth of a short run.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     # A name that the terminal cannot show must not stop the summary.
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -1,6 +1,7 @@
 """Which columns of a table hold the ends of an edge, and which its weight."""
 
 import re
+from functools import partial
 from typing import NamedTuple
 
 from factions.errors import InputError
@@ -24,6 +25,9 @@ _SIGNS = ("sign", "signs", "polarity", "valence")
 _RELATIONS = ("relation", "relationship", "interaction", "type", "tie", "effect", "sentiment")
 _TIME = re.compile(r".*(?:time|timestamp|timeset|date|year)|ts|unixts|day|month|created.*")
 _ROW_NUMBER = re.compile(r"|id|edgeid|index|row|no|key|unnamed\d*")
+_HOSTILE = re.compile(
+    r"enem(?:y|ies)|foe|rival|hostile|negative|distrust|dislike|(?:oppos|inhibit|repress)\w{1,3}"
+)
 _DIRECTIONS = {"directed", "undirected", "mixed", "mutual"}
 _DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(?:[ T].*)?|\d\d?:\d\d.*")
 
@@ -72,12 +76,7 @@ def find_roles(header: list[str] | None, columns: list[list[str]], reading: Read
     source, target = _ends(header, columns, reading)
     others = {at: cells for at, cells in enumerate(columns) if at not in (source, target)}
     weight, sign = find_weight(header, others, len(columns), reading)
-    if weight is None and sign is None and reading.weight is not False:
-        weight = _unnamed_weight(header, others, reading)
-
-    def title(at: int) -> str:
-        return shown(header[at]) if header and header[at] else f"column {at + 1}"
-
+    title = partial(_title, header)
     reading.note(f"nodes from {title(source)} and {title(target)}")
     for role, column in (("weights", weight), ("signs", sign)):
         if column is not None:
@@ -90,43 +89,69 @@ def find_roles(header: list[str] | None, columns: list[list[str]], reading: Read
 def find_weight(
     header: list[str] | None, columns: dict[int, list[str]], width: int, reading: Reading
 ) -> tuple[int | None, int | None]:
-    """The weight and the sign among `columns`, as far as options and names tell."""
+    """The weight and the sign among `columns`. The edge attributes of a graph object have no
+    `width`: they are known by name only.
+    """
     if reading.weight is False:
         return None, None
-    names = {at: plain(header[at]) for at in columns} if header else {}
-
-    def named(choices: tuple[str, ...]) -> int | None:
-        matches = [at for choice in choices for at in names if names[at] == choice]
-        filled = [at for at in matches if not all(map(is_missing, columns[at]))]
-        return next(iter(filled or matches), None)
-
     chosen = reading.weight is not None and reading.weight is not True
     if chosen:
-        weight, sign = find_column(str(reading.weight), header, width, "weight column"), None
+        weight: int | None = find_column(str(reading.weight), header, width, "weight column")
     else:
-        weight, sign = named(_WEIGHTS), named(_SIGNS)
+        weight = _named(_WEIGHTS, header, columns)
+    sign = None if chosen else _named(_SIGNS, header, columns)
     if reading.signs is not None:
-        words = set(map(sign_key, reading.signs))
-        candidates = [at for at in (sign, weight if chosen else None) if at in columns]
-        candidates += sorted(columns, key=lambda at: at == weight)
-        fitting = [at for at in candidates if at is not None and words & _keys(columns[at])]
-        sign = next(iter(fitting), sign if sign is not None else weight)
-        if sign is None and not columns:
-            raise InputError("signs= was given, but there is no column of signs; leave it out")
-        sign = next(iter(columns)) if sign is None else sign
+        sign = _mapped_column(columns, weight, sign, set(map(sign_key, reading.signs)))
     elif sign is None and not chosen:
-        relation = named(_RELATIONS)
-        kinds = set() if relation is None else _keys(columns[relation]) - _DIRECTIONS
-        if header and relation is not None and len(kinds) > 1:
-            if all(map(is_weight, columns[relation])) and (kinds & {-1, "-", "negative", "neg"}):
-                return weight, relation
-            examples = " and ".join(sorted(map(shown, kinds))[:2])
-            raise InputError(
-                f"the column {shown(header[relation])} holds kinds of tie, such as {examples}; "
-                "give their signs with signs=, or ignore them by naming the weight= column "
-                "or with weight=False"
-            )
+        if weight is None and width:
+            weight = _unnamed_weight(header, columns, reading)
+        sign = _unnamed_sign(header, {at: columns[at] for at in columns if at != weight}, reading)
     return (None if weight == sign else weight), sign
+
+
+def _named(
+    choices: tuple[str, ...], header: list[str] | None, columns: dict[int, list[str]]
+) -> int | None:
+    """The column with the best of these names, and if possible with something in it."""
+    matches = [at for name in choices for at in columns if header and plain(header[at]) == name]
+    filled = [at for at in matches if not all(map(is_missing, columns[at]))]
+    return next(iter(filled or matches), None)
+
+
+def _mapped_column(
+    columns: dict[int, list[str]], weight: int | None, sign: int | None, words: set[object]
+) -> int:
+    """The column that the user's sign map is about."""
+    if not columns:
+        raise InputError("signs= was given, but there is no column of signs; leave it out")
+    ranked = sorted(columns, key=lambda at: (at != sign, at != weight))
+    fitting = [at for at in ranked if _keys(columns[at]) <= words and any(columns[at])]
+    touching = [at for at in ranked if _keys(columns[at]) & words]
+    return (fitting or touching or ranked)[0]
+
+
+def _unnamed_sign(
+    header: list[str] | None, columns: dict[int, list[str]], reading: Reading
+) -> int | None:
+    """Negative ties must not be lost because their column has an unexpected name."""
+    for at, cells in columns.items():
+        kinds, title = _keys(cells) - _DIRECTIONS, _title(header, at)
+        if kinds in ({1, -1}, {"+", "-"}, {"pos", "neg"}, {"positive", "negative"}):
+            if header and plain(header[at]) in _RELATIONS:
+                return at
+            reading.doubt(f"{title} looks like signs; to use it so, map its values with signs=")
+        elif hostile := [kind for kind in kinds if _HOSTILE.fullmatch(str(kind))]:
+            raise InputError(
+                f"{title} holds kinds of tie, such as {shown(min(map(str, hostile)))}; give their "
+                "signs with signs=, or ignore them with weight=False or by naming the weight="
+            )
+        elif len(kinds) > 1 and header and plain(header[at]) in _RELATIONS:
+            reading.doubt(f"the kinds of tie in {title} are not used; map them with signs=")
+    return None
+
+
+def _title(header: list[str] | None, at: int) -> str:
+    return shown(header[at]) if header and header[at] else f"column {at + 1}"
 
 
 def _keys(cells: list[str]) -> set[object]:

@@ -79,7 +79,7 @@ def _numeric_columns(series: Any) -> tuple[list[Any], Floats, list[str]]:
             raise InputError(f"series must be a table of numbers, one column a series; {hint}")
         return [], values, []
     kept, skipped = {}, []
-    for name, column in zip(*frame[:2], strict=True):
+    for name, column in zip(frame.header or [], frame.columns, strict=True):
         try:
             kept[name] = (
                 np.where(column == "", np.nan, column).astype(np.float64)

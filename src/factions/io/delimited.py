@@ -151,8 +151,13 @@ def _edges(grid: Grid, header: list[str] | None, reading: Reading) -> Arcs:
 
 
 def _check_first_edge(grid: Grid, arcs: Arcs, reading: Reading) -> None:
-    """Two words that occur nowhere else might be a header in words that are not known here."""
+    """Two counts, or two words that occur nowhere else, might be a header after all."""
     first = grid.row(0)
+    counts = [[str(nodes), str(len(grid) - 1)] for nodes in (arcs.n_nodes, arcs.n_nodes - 1)]
+    if len(grid) > 10 and first in counts:
+        reading.doubt(
+            f"{grid.place(0)} may hold the counts of nodes and edges; skip it with header=True"
+        )
     if len(grid) < 3 or any(re.search(r"\d", cell) or is_missing(cell) for cell in first):
         return
     degrees = np.bincount(np.concatenate([arcs.u, arcs.v]))

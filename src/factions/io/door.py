@@ -123,8 +123,8 @@ def _convert(data: Any, reading: Reading) -> Graph:
         return merge_arcs(objects.from_networkx(data, reading), reading)
     if _is_instance(data, "igraph", "Graph"):
         return merge_arcs(objects.from_igraph(data, reading), reading)
-    if (columns := frames.frame_columns(data)) is not None:
-        return frames.from_columns(*columns, reading)
+    if (frame := frames.frame_columns(data)) is not None:
+        return frames.from_frame(frame, reading)
     raise InputError(
         f"cannot make a graph of a {type(data).__name__}; give a path, a matrix, "
         "a data frame of edges, or a NetworkX or igraph graph"
@@ -135,7 +135,7 @@ def _from_array(data: Any, reading: Reading) -> Graph:
     edges = reading.format == "edges"
     try:
         if isinstance(data, np.ma.MaskedArray):
-            data = data.astype(np.float64).filled(np.nan)
+            data = np.ma.filled(data.astype(np.float64), np.nan)
         array = np.asarray(data, object if edges and not isinstance(data, np.ndarray) else None)
     except ValueError:
         raise InputError("the rows differ in length; give a square matrix") from None
@@ -144,9 +144,9 @@ def _from_array(data: Any, reading: Reading) -> Graph:
     if array.ndim != 2:
         raise InputError("each edge must be a row of two ids and perhaps a weight; check the rows")
 
-    from factions.io.frames import from_columns
+    from factions.io.frames import Frame, from_frame
 
-    return from_columns(None, list(array.T), None, reading)
+    return from_frame(Frame(None, list(array.T)), reading)
 
 
 def _is_sparse(data: Any) -> bool:

@@ -1,13 +1,12 @@
 """Data frames in and out, through Narwhals."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from factions.arrays import Array
 from factions.errors import InputError, one_of
 from factions.graph import Graph
-from factions.io.columns import named_ends
 from factions.io.grid import Cells
 from factions.io.matrix import from_labelled
 from factions.io.matrix_table import matrix_layout
@@ -16,6 +15,12 @@ from factions.io.names import encode
 from factions.io.reading import Reading
 from factions.io.table import Table, to_arcs
 from factions.io.weights import to_weights
+
+
+class Frame(NamedTuple):
+    header: list[Any] | None
+    columns: list[Array]
+    labels: Any = None  #: pandas' row labels
 
 
 def to_frame(columns: dict[str, Array], backend: str = "polars") -> Any:
@@ -35,11 +40,15 @@ def to_frame(columns: dict[str, Array], backend: str = "polars") -> Any:
 
 def _typed(values: Array) -> Any:
     """Arrow columns hold one type, so names of mixed types become text."""
-    return [str(value) for value in values.tolist()] if values.dtype.kind in "OU" else values
+    if values.dtype.kind not in "OU":
+        return values
+    names = values.tolist()
+    small = all(type(name) is int and abs(name) < 2**63 for name in names)
+    return names if small else list(map(str, names))
 
 
-def frame_columns(source: Any) -> tuple[list[Any], list[Array], list[Any] | None] | None:
-    """The column names, columns and row labels of a data frame; None for anything else."""
+def frame_columns(source: Any) -> Frame | None:
+    """The content of a data frame; None for anything else."""
     import narwhals as nw
 
     try:
@@ -59,26 +68,22 @@ def frame_columns(source: Any) -> tuple[list[Any], list[Array], list[Any] | None
         if values.dtype == object:
             values = np.where(series.is_null().to_numpy(), "", values)
         columns.append(values)
-    index = nw.maybe_get_index(frame)
-    return list(frame.columns), columns, None if index is None else index.tolist()
+    return Frame(list(frame.columns), columns, nw.maybe_get_index(frame))
 
 
-def from_columns(
-    header: list[Any] | None, columns: list[Array], index: list[Any] | None, reading: Reading
-) -> Graph:
+def from_frame(frame: Frame, reading: Reading) -> Graph:
     """A frame of edges, or a square frame of weights whose columns are the nodes."""
-    titles = None if header is None else [str(name) for name in header]
-    sample = [[str(value) for value in column[:1000].tolist()] for column in columns]
-    if header and titles and (rows := _matrix_rows(titles, columns, index, reading)) is not None:
-        size = len(rows)
-        values = [_weights(column, at, reading) for at, column in enumerate(columns[-size:])]
-        return from_labelled(
-            np.column_stack(values),
-            rows if index or size < len(header) else header,
-            header[-size:],
-            reading,
-        )
-    table = Table(titles, sample, lambda wanted: _cells([columns[at] for at in wanted]), _place)
+    header, columns, _ = frame
+    if header and (rows := _matrix_rows(header, columns, frame.labels, reading)):
+        first = len(columns) - len(rows)
+        values = [_weights(columns[at], at, reading) for at in range(first, len(columns))]
+        return from_labelled(np.column_stack(values), rows, header[first:], reading)
+    table = Table(
+        None if header is None else list(map(str, header)),
+        [list(map(str, column[:1000].tolist())) for column in columns],
+        lambda wanted: _cells([columns[at] for at in wanted]),
+        _place,
+    )
     return merge(to_arcs(table, reading), reading)
 
 
@@ -87,30 +92,24 @@ def _place(row: int) -> str:
 
 
 def _matrix_rows(
-    header: list[str], columns: list[Array], index: list[Any] | None, reading: Reading
+    header: list[Any], columns: list[Array], index: Any, reading: Reading
 ) -> list[Any] | None:
     """The row labels if the frame is a matrix, and otherwise None."""
-    height = len(columns[0])
+    height, titles = len(columns[0]), list(map(str, header))
     labelled = len(columns) == height + 1 and columns[0].dtype == object
-    square = height > 0 and (len(columns) == height or labelled)
+    square = len(columns) == height or labelled
     if reading.format == "matrix" and not square:
         raise InputError(f"a matrix must be square, not {height:,} by {len(columns):,}; check it")
     if not square or reading.format == "edges" or reading.source is not None:
         return None
-    if labelled:
-        index = columns[0].tolist()
-    unnamed = index is None or index == list(range(height))
-    if not unnamed and set(map(str, index or [])) == set(header[-height:]):
-        return index
-    if named_ends(header) and reading.format != "matrix":
-        return None
-    rows = [
-        [f"{value}".removesuffix(".0") for value in (c[at] for c in columns)]
-        for at in range(min(height, 30))
-    ]
-    if reading.format == "matrix" or matrix_layout([header, *rows], height + 1, reading):
-        return header if unnamed and not labelled else index
-    return None
+    labels: list[Any] = columns[0].tolist() if labelled else [] if index is None else index.tolist()
+    if labels == list(range(height)):  # The default of pandas, which says nothing.
+        labels = []
+    if labels and set(map(str, labels)) == set(titles[-height:]):
+        return labels
+    top = range(min(height, 30))
+    rows = [[str(column[at]).removesuffix(".0") for column in columns] for at in top]
+    return (labels or header) if matrix_layout([titles, *rows], height + 1, reading) else None
 
 
 def _weights(column: Array, at: int, reading: Reading) -> Array:

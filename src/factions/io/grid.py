@@ -5,6 +5,7 @@ no line in its errors and hangs in a forked worker, and the csv module is too sl
 """
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -64,8 +65,11 @@ class Grid:
 
     def sample(self) -> list[list[str]]:
         """The first rows: enough to guess a layout from, however wide they are."""
-        count = min(len(self), max(30, 2000 // int(self.widths[:30].max(initial=1))))
-        return [self.row(index) for index in range(count)]
+        count = max(30, 600 // int(self.widths[:30].max(initial=1)))
+        starts, widths = self.starts[:count], self.widths[:count]
+        ends = np.cumsum(widths)
+        cells = self._text(np.repeat(starts + widths - ends, widths) + np.arange(widths.sum()))
+        return [cells[start:end] for start, end in pairwise([0, *ends.tolist()])]
 
     def place(self, row: int) -> str:
         return f"line {self.lines[row]:,}"

@@ -165,7 +165,7 @@ class GraphFile:
             for block in range(start // _BLOCK, -(-stop // _BLOCK)):
                 file.seek(entry["offset"] + block * _BLOCK * view.itemsize)
                 piece = np.fromfile(file, view.dtype, min(_BLOCK, len(view) - block * _BLOCK))
-                if [zlib.crc32(piece.view(np.uint8))] != entry["checksums"][block : block + 1]:
+                if [zlib.crc32(piece.view(np.uint8).data)] != entry["checksums"][block : block + 1]:
                     raise InputError(_DAMAGED)
                 # Kernels do not check bounds, so a position out of range must not get past here.
                 if bound is not None and not 0 <= piece.min() <= piece.max() <= bound:

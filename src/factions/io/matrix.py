@@ -87,10 +87,10 @@ def _check_square(shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
 def _from_rows(
     indptr: Ints, indices: Ints, data: Array, names: Array | None, reading: Reading
 ) -> Graph:
-    indptr = np.require(indptr, np.int64, "CW")
-    indices = np.require(indices[: indptr[-1]], np.int32, "CW")
+    indptr = np.require(indptr, np.int64, ["C", "W"])
+    indices = np.require(indices[: indptr[-1]], np.int32, ["C", "W"])
     data = data[: len(indices)]
-    weights = None if (data == 1).all() else np.require(data, np.float64, "CW")
+    weights = None if (data == 1).all() else np.require(data, np.float64, ["C", "W"])
     as_given = reading.merge == "auto" and reading.weight is not False and reading.signs is None
     if as_given and _is_clean(indptr, indices, weights):
         return Graph(indptr, indices, weights, names, _CLEAN)
@@ -179,38 +179,40 @@ def _is_clean(indptr: Ints, indices: Ints, weights: Floats | None) -> bool:
 @kernel
 def _scan(
     indptr: Ints, indices: Ints, bits: Ints, start: int, stop: int, row: int, rows: Ints
-) -> tuple[int, int]:
+) -> tuple[bool, np.uint64]:
     """`row` owns the entry before `start`. Short rows make a loop over rows mispredict, so each
-    batch of entries first learns its rows by a running sum and is then checked without branches.
+    batch of entries learns its rows by a running sum and is then checked in loops that vectorise.
     """
-    n = np.uint64(len(indptr) - 1)
+    n = np.uint32(len(indptr) - 1)
     faults = False
     balance = np.uint64(0)
-    previous = (row << 32) | indices[start - 1] if start else -1
     for base in range(start, stop, _BATCH):
         size = min(_BATCH, stop - base)
         columns, marks = indices[base : base + size], bits[base : base + size]
         for at in range(size):
             rows[at] = 0
         owner = row
-        while indptr[row + 1] < base + size:
+        while indptr[np.uint64(row + 1)] < base + size:
             row += 1
-            rows[np.uint64(indptr[row] - base)] = row
+            rows[np.uint64(indptr[np.uint64(row)] - base)] += 1
+        faults |= base > 0 and rows[0] == 0 and columns[0] <= indices[base - 1]
         for at in range(size):
-            owner = max(owner, rows[at])
+            owner += rows[at]
             rows[at] = owner
-            key = (owner << 32) | columns[at]
-            faults |= key <= previous
-            previous = key
+        for at in range(size - 1):
+            faults |= (rows[at] == rows[at + 1]) & (columns[at] >= columns[at + 1])
         for at in range(size):
-            i, j = np.uint64(rows[at]), np.uint64(columns[at])
+            i, j = np.uint32(rows[at]), np.uint32(columns[at])
             faults |= (i == j) | (j >= n)
-            mixed = ((min(i, j) << np.uint64(32)) | max(i, j)) * np.uint64(0x9E3779B97F4A7C15)
-            if len(bits):
-                mixed = (mixed ^ marks[at] ^ (marks[at] >> np.uint64(32))) * np.uint64(
-                    0x94D049BB133111EB
-                )
-            mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xBF58476D1CE4E5B9)
-            mixed ^= mixed >> np.uint64(29)
+            mixed = _stir((np.uint64(min(i, j)) << np.uint64(32)) | np.uint64(max(i, j)))
+            mixed = _stir(_stir(_stir(mixed ^ marks[at] if len(bits) else mixed)))
             balance += mixed if i < j else -mixed
     return faults, balance
+
+
+@kernel
+def _stir(word: np.uint64) -> np.uint64:
+    """One round of a hash. It multiplies 32-bit halves, as every vector unit can."""
+    half = np.uint64(32)
+    low = (word ^ np.uint64(0x85EBCA6B)) & np.uint64(0xFFFFFFFF)
+    return ((word << half) | (word >> half)) ^ (low * np.uint64(0x9E3779B1))

@@ -83,7 +83,7 @@ def _small_layout(rows: Rows, reading: Reading) -> MatrixLayout | None:
         if len(block) > 3 or not all(cell.isdecimal() for row in block for cell in row[:2]):
             return MatrixLayout(header, labels)
         raise InputError(
-            f"these {len(rows)} rows could be a matrix or a list of edges; "
+            "this small table could be a matrix or a list of edges; "
             'say which with format="matrix" or format="edges"'
         )
     return None

@@ -7,7 +7,7 @@ import numpy as np
 
 from factions.errors import InputError
 from factions.graph import Graph
-from factions.io.frames import frame_columns, from_columns
+from factions.io.frames import frame_columns, from_frame
 from factions.io.matrix import check_dense_size, from_dense, from_sparse
 from factions.io.merge import Arcs, merge
 from factions.io.names import check_declared, numbered
@@ -22,9 +22,9 @@ def read_parquet(data: bytes, reading: Reading) -> Graph:
     with refusing("Parquet"):
         rows = pl.scan_parquet(io.BytesIO(data)).select(pl.len()).collect().item()
         check_expansion(8 * rows, len(data))
-        columns = frame_columns(pl.read_parquet(io.BytesIO(data)))
-    assert columns is not None
-    return from_columns(*columns, reading)
+        frame = frame_columns(pl.read_parquet(io.BytesIO(data)))
+    assert frame is not None
+    return from_frame(frame, reading)
 
 
 def read_npz(data: bytes, reading: Reading) -> Graph:

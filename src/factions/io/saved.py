@@ -119,15 +119,16 @@ def _hints(cls: type) -> dict[str, Any]:
 
 
 def _restore(value: Any, hint: Any, path: str, arrays: Layouts) -> Any:
-    origin, arguments = get_origin(hint) or hint, get_args(hint)
+    origin: Any = get_origin(hint) or hint
+    arguments = get_args(hint)
     if origin in (Union, UnionType):
         chosen = [option for option in arguments if _fits(value, option)]
         return _restore(value, (chosen or arguments)[0], path, arrays)
     if not _fits(value, hint):
         raise ValueError(f"{path} cannot be {shown(value)}")
-    if is_dataclass(origin):
+    if hasattr(origin, "__dataclass_fields__"):
         hints = _hints(origin)
-        return origin(  # type: ignore[operator]
+        return origin(
             **{key: _restore(value[key], hints[key], _at(path, key), arrays) for key in hints}
         )
     if origin is np.ndarray:

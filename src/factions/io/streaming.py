@@ -18,7 +18,7 @@ from factions.io.source import decoding, decompressing, name_of
 HEAD_CHARACTERS, BLOCK_CHARACTERS = 1 << 18, 1 << 24
 
 #: No guess about a table looks further down than this.
-_SAMPLE_ROWS = 1100
+_SAMPLE_ROWS = 700
 _ONLY_EDGE_LISTS = (
     "only plain edge lists can be read in parts; make a graph file with factions convert"
 )

@@ -35,7 +35,6 @@ def brute_force(matrix, longest, sources=None):
 def route(request, monkeypatch):
     if request.param == "lassos":
         monkeypatch.setattr(paths, "LISTED_NODES", -1)
-        monkeypatch.setattr(paths._Planner, "_keeps_digits", lambda *_: True)
 
 
 @pytest.mark.usefixtures("route")
@@ -125,6 +124,15 @@ def test_the_default_length_follows_size_and_cycles():
     assert default(200_000, tau=1.2) >= 10
     assert default(5000, cliques=[16]) < default(5000, cliques=[6] * 5) == default(5000) == 8
     assert default(10, k=1, degree=0) == 1
+
+
+@pytest.mark.parametrize("n", [0, 1, 300])
+@pytest.mark.parametrize("length", [None, 1, 4])
+@pytest.mark.parametrize("build", [fx.operators.self_avoiding, fx.operators.distance])
+def test_a_graph_without_edges_gives_zeros(build, n, length):
+    operator = build(sparse.csr_array((n, n)), length)
+    assert operator.shape == (n, n)
+    assert n == 0 or not (operator @ np.ones(n)).any()
 
 
 @pytest.mark.parametrize("length", [0, -1, 2.5, "3", 1000])

@@ -49,4 +49,6 @@ def factor_series(
     series += math.sqrt(sector) * rng.standard_normal((observations, k))[:, labels]
     series += math.sqrt(market) * rng.standard_normal((observations, 1)) * rng.uniform(0.5, 1.5, n)
     u, v = np.triu_indices(n, 1)
-    return PlantedSeries(from_edges(n, u, v, np.corrcoef(series.T)[u, v]), labels, series)
+    return PlantedSeries(
+        from_edges(n, u, v, np.asarray(np.corrcoef(series.T))[u, v]), labels, series
+    )

@@ -4,6 +4,7 @@ A cycle is found from its node of highest degree, among the nodes that rank belo
 hub is searched once and then gone. Each search goes out only half the length, and meets itself.
 """
 
+import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from factions.arrays import Floats, Ints
 from factions.graph import Graph
 from factions.graph.build import from_edges
+from factions.linalg.walks import Budget, Trail
 from factions.runtime.jit import kernel
 from factions.runtime.lanes import filled, lanes, load, prefetch, store
 from factions.runtime.run import Run
@@ -19,11 +21,6 @@ from factions.runtime.spans import Span
 ROOTS_PER_CALL = 1 << 14
 COPY_WIDTH = lanes(8)
 UNSEEN, NEAR, ON_A_CYCLE, ON_THE_PATH = range(4)
-
-
-class Budget(NamedTuple):
-    steps: float  #: edges looked at
-    entries: float  #: numbers kept
 
 
 class Cycles(NamedTuple):
@@ -63,6 +60,13 @@ class CycleSearch:
         weights = np.empty(0) if ranked.stored_weights is None else ranked.stored_weights
         self._arrays = (ranked.indptr, np.pad(ranked.indices, (0, len(COPY_WIDTH))), weights)
 
+    def _new_ball(self) -> _Ball:
+        n, n_entries = len(self._order), len(self._arrays[1])
+        state, depth = np.zeros((2, n), np.int8)
+        queue, parent = np.empty((2, n), np.int32)
+        ends, origins = np.empty((2, n_entries), np.int32)
+        return _Ball(state, depth, np.empty(n), queue, parent, ends, origins)
+
     def up_to(self, length: int, budget: Budget, run: Run) -> Cycles | None:
         """The cycles of at most `length` edges, or None if they cost more than `budget`.
 
@@ -71,21 +75,18 @@ class CycleSearch:
         n = len(self._order)
         fruitful = np.zeros(n, np.bool_)
         costs: list[tuple[int, Ints]] = [(0, np.zeros(length + 1, np.int64))]
+        scratch = threading.local()
 
         def left() -> Budget:
             steps, sizes = zip(*costs.copy(), strict=True)
             return Budget(budget.steps - sum(steps), budget.entries - float(np.sum(sizes)))
 
         def search(roots: Ints, found: _Found, limit: Budget) -> int:
-            ball = _Ball(
-                *np.zeros((2, n), np.int8),
-                np.empty(n),
-                *np.empty((2, n), np.int32),
-                *np.empty((2, len(self._arrays[1])), np.int32),
+            if not hasattr(scratch, "ball"):
+                scratch.ball = self._new_ball()
+            return _search(
+                roots, *self._arrays, scratch.ball, Trail.of(length), limit, found, fruitful
             )
-            path = (*np.empty((2, length), np.int64), np.empty(length))
-            limits = (float(limit.steps), float(limit.entries))
-            return _search(roots, *self._arrays, ball, *path, *limits, found, fruitful)
 
         def count(span: Span) -> None:
             if min(limit := left()) >= 0:
@@ -122,17 +123,15 @@ def _search(
     indices: Ints,
     weights: Floats,
     ball: _Ball,
-    path: Ints,
-    next_entry: Ints,
-    product: Floats,
-    most_steps: float,
-    most_entries: float,
+    trail: Trail,
+    limit: Budget,
     found: _Found,
     fruitful: Ints,
 ) -> int:
     """Follow the paths from each root that can still return to it. Returns the steps taken."""
     state, depth, spoke, queue = ball.state, ball.depth, ball.spoke, ball.queue
     cursor, nodes, longest = found
+    path, next_entry, product = trail
     length, steps, kept = len(path), 0, 0
     for root in roots:
         if indptr[root + 1] - indptr[root] < 2 or indices[indptr[root] + 1] > root:
@@ -147,7 +146,7 @@ def _search(
                 spoke[indices[entry]] = weights[entry]
         while top >= 0:
             steps += 1
-            if steps > most_steps or kept > most_entries:
+            if steps > limit.steps or kept > limit.entries:
                 return steps
             node, entry = path[top], next_entry[top]
             if entry == indptr[node + 1] or indices[entry] >= root:
@@ -206,9 +205,9 @@ def _grow(root: int, length: int, indptr: Ints, indices: Ints, ball: _Ball) -> t
         steps += count
         onward = 0
         for edge in range(np.uint64(count)):
-            other, place = ends[edge], np.uint32(origins[edge])
-            ends[np.uint64(onward)], origins[np.uint64(onward)] = other, place
-            onward += (other < root) & (other != parent[place])
+            other, origin = ends[edge], np.uint32(origins[edge])
+            ends[np.uint64(onward)], origins[np.uint64(onward)] = other, origin
+            onward += (other < root) & (other != parent[origin])
         for edge in range(np.uint64(onward)):
             other, node = np.uint32(ends[edge]), queue[np.uint32(origins[edge])]
             if state[other] != UNSEEN:

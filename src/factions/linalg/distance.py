@@ -8,11 +8,10 @@ import numpy as np
 from factions.arrays import Floats, Ints
 from factions.errors import InputError, whole_number
 from factions.graph import Graph
-from factions.linalg.cycles import Budget
 from factions.linalg.operator import Operator
 from factions.linalg.product import Product
 from factions.linalg.shells import excess_rows, sphere_rows
-from factions.linalg.walks import LONGEST, WalkCounts, Walks, check_range
+from factions.linalg.walks import LONGEST, Budget, WalkCounts, Walks, check_range
 from factions.runtime.run import Run
 
 LIMIT = Budget(steps=8e9, entries=6e7)  # About half a minute of one core, and 1.5 GB.

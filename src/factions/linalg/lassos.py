@@ -14,8 +14,8 @@ import numpy as np
 from factions.arrays import Floats, Ints
 from factions.graph import Graph
 from factions.linalg.blocks import panel
-from factions.linalg.cycles import Budget, Cycles
-from factions.linalg.walks import Walks, entries
+from factions.linalg.cycles import Cycles
+from factions.linalg.walks import Budget, Trail, Walks, entries
 from factions.runtime.jit import kernel
 from factions.runtime.lanes import Width, load, store
 from factions.runtime.run import Run
@@ -88,16 +88,15 @@ def _subtract(stems: _Stems, tails: Floats, sums: Floats, width: Width) -> None:
 
 
 def _list_stems(graph: Graph, knots: _Knots, offsets: Ints, budget: Budget) -> _Stems | None:
-    length = len(offsets)
     weights = np.empty(0) if graph.stored_weights is None else graph.stored_weights
-    path = (*np.empty((2, length), np.int64), np.empty(length), np.zeros(graph.n_nodes, np.bool_))
+    trail, taken = Trail.of(len(offsets)), np.zeros(graph.n_nodes, np.bool_)
 
     def follow(room: int) -> tuple[_Stems, int | None]:
-        stems = _Stems(*np.empty((2, room), np.int32), np.empty(room))
-        arrays = (graph.indptr, graph.indices, weights, knots, offsets, *path, stems)
-        spent, limits = np.zeros(2, np.int64), np.array(budget, np.float64)
-        for span in even_spans(len(knots.node), 1 << 16):
-            if not _follow(*span, *arrays, spent, limits):
+        stems = _Stems(np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room))
+        arrays = (graph.indptr, graph.indices, weights, knots, offsets, trail, taken, stems)
+        spent = np.zeros(2, np.int64)
+        for first, last in even_spans(len(knots.node), 1 << 16):
+            if not _follow(first, last, *arrays, spent, budget):
                 return stems, None
         return stems, int(spent[1])
 
@@ -114,19 +113,18 @@ def _follow(
     weights: Floats,
     knots: _Knots,
     offsets: Ints,
-    path: Ints,
-    next_entry: Ints,
-    product: Floats,
+    trail: Trail,
     taken: Ints,
     stems: _Stems,
     spent: Ints,
-    limits: Floats,
+    limit: Budget,
 ) -> bool:
     """List the paths that lead away from each knot, or only count them if `stems` has no room.
 
-    Returns false once the steps or the stems in `spent` pass their `limits`.
+    Returns false once the steps or the stems in `spent` pass their `limit`.
     """
     start, tail, weight = stems
+    path, next_entry, product = trail
     steps, count = spent[0], spent[1]
     for knot in range(first, last):
         cycle = range(knots.first[knot], knots.first[knot] + knots.size[knot])
@@ -139,7 +137,7 @@ def _follow(
                 start[count], tail[count] = other, offsets[spare - top - 1] + knot
                 weight[count] = reached
             count += 1
-            if steps > limits[0] or count > limits[1]:
+            if steps > limit.steps or count > limit.entries:
                 return False
             if top + 1 < spare:
                 top += 1

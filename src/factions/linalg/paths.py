@@ -8,18 +8,18 @@ import numpy as np
 from factions.arrays import Floats, Ints
 from factions.errors import InputError, whole_number
 from factions.graph import Graph
-from factions.linalg.cycles import Budget, Cycles, CycleSearch
+from factions.linalg.cycles import Cycles, CycleSearch
 from factions.linalg.lassos import Lassos
 from factions.linalg.operator import Operator
-from factions.linalg.walks import LONGEST, WalkCounts, check_range
+from factions.linalg.walks import LONGEST, Budget, Trail, WalkCounts, check_range
 from factions.runtime.jit import kernel
 from factions.runtime.run import Run
 from factions.runtime.spans import even_spans
 
 #: On graphs up to this size, where nearly all walks revisit a node, the paths are listed instead.
 LISTED_NODES = 256
-MOST_ENTRIES = 30_000_000  # About 0.5 GB.
-CHEAP_ENTRIES = 6_000_000  # Enough for length 12 at mean degree 3.
+MOST_ENTRIES = 3e7  # About 0.5 GB.
+CHEAP_ENTRIES = 6e6  # Enough for length 12 at mean degree 3.
 LISTING_DISCOUNT = 8  # Listing runs in cache, so its steps are this much cheaper.
 LONGEST_SUGGESTED = 10  # A refusal tries out the length that it names, which must be quick.
 COLUMNS_AT_ONCE = 16
@@ -126,7 +126,8 @@ class _Planner:
         check_range(self.graph, length)
         probe = np.random.default_rng(0).random((self.graph.n_nodes, 1))
         walks, paths = lassos.walks.apply(probe, length, self.run), lassos.apply(probe, self.run)
-        return bool(np.abs(walks).max() <= 1e7 * np.abs(paths).max())
+        typical = np.median(np.abs(self.graph.weights)) ** length  # In case no path is that long.
+        return bool(np.abs(walks).max() <= 1e7 * max(np.abs(paths).max(), typical))
 
 
 def _list_paths(graph: Graph, length: int, run: Run) -> Floats:
@@ -134,8 +135,8 @@ def _list_paths(graph: Graph, length: int, run: Run) -> Floats:
     matrix = np.zeros((n, n))
 
     def fill(source: int) -> None:
-        path = (*np.empty((2, length), np.int64), np.empty(length), np.zeros(n, np.bool_))
-        _add_paths(source, graph.indptr, graph.indices, graph.weights, *path, matrix[source])
+        scratch = (Trail.of(length), np.zeros(n, np.bool_))
+        _add_paths(source, graph.indptr, graph.indices, graph.weights, *scratch, matrix[source])
 
     run.map(fill, range(n if length < n else 0))
     return matrix
@@ -147,12 +148,11 @@ def _add_paths(
     indptr: Ints,
     indices: Ints,
     weights: Floats,
-    path: Ints,
-    next_entry: Ints,
-    product: Floats,
+    trail: Trail,
     taken: Ints,
     row: Floats,
 ) -> None:
+    path, next_entry, product = trail
     top = 0
     path[0], next_entry[0], product[0], taken[source] = source, indptr[source], 1.0, True
     while top >= 0:

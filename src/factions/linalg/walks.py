@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -20,6 +21,23 @@ from factions.runtime.spans import row_spans
 LONGEST = 100
 #: Past this, a longer default gains less than 0.01 of overlap even close to the threshold.
 LONGEST_DEFAULT = 12
+
+
+class Budget(NamedTuple):
+    steps: float  #: edges looked at
+    entries: float  #: numbers kept
+
+
+class Trail(NamedTuple):
+    """The stack of a depth-first search, with a place for each node of the current path."""
+
+    path: Ints
+    next_entry: Ints
+    product: Floats  #: of the weights so far
+
+    @classmethod
+    def of(cls, length: int) -> Self:
+        return cls(np.empty(length, np.int64), np.empty(length, np.int64), np.empty(length))
 
 
 class Walks:

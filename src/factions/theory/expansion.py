@@ -71,7 +71,7 @@ def moment_bound(n: int, *, a: float, b: float, length: int, k: int, m: int | No
 
 
 def _distinct(nodes: Ints) -> Bools:
-    return np.diff(np.sort(nodes, axis=0), axis=0).all(axis=0)
+    return np.count_nonzero(np.diff(np.sort(nodes, axis=0), axis=0) == 0, axis=0) == 0
 
 
 def _sum_over(nodes: Ints, factors: list[Floats], n: int) -> Floats:

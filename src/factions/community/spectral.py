@@ -94,8 +94,8 @@ def _neighbourhoods(
     squares = graph if graph.stored_weights is None else graph.with_weights(graph.weights**2)
     edge = (operator.length + 1) * walk_growth(squares, run) ** (operator.length / 2)
     edge = max(edge, np.hypot(values, residuals)[count:].max(initial=0))
-    # A vector inside the bulk means nothing however well it is resolved.
-    converged |= bool((residuals <= 0.02 * np.abs(values))[np.abs(values) > edge].all())
+    # A vector in or beside the bulk means nothing however well it is resolved.
+    converged |= bool((residuals <= 0.02 * np.abs(values))[np.abs(values) > 1.2 * edge].all())
     with np.errstate(over="ignore", under="ignore"):
         scale = np.float64(unit) ** operator.length
         values, edge = values[:count] * scale, float(edge * scale)

@@ -1,7 +1,7 @@
 """The frustration index: how far a signed graph is from two camps at war."""
 
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -106,7 +106,7 @@ def frustration(
     burden = np.bincount(ends.ravel(), np.abs(weights[broken]).repeat(2), graph.n_nodes)
     cut_short = shuffled is not None and len(shuffled.values) < shuffles
     return Frustration(
-        **split.as_fields() | {"timed_out": split.timed_out or cut_short},
+        **replace(split, timed_out=split.timed_out or cut_short).as_fields(),
         sides=sides,
         frustrated_edges=graph.nodes[ends],
         shares=burden / (2 * split.upper or 1.0),

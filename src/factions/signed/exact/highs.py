@@ -1,7 +1,6 @@
 """A thin hold on HiGHS that keeps to a run's deadline and leaves no state behind."""
 
-from concurrent.futures import ThreadPoolExecutor, wait
-from threading import Event
+from threading import Event, Thread
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from factions.arrays import Floats, Ints
 from factions.runtime.run import Run
 
-SECONDS_BETWEEN_LOOKS = 0.05
+SECONDS_BETWEEN_LOOKS, SECONDS_TO_STOP = 0.05, 0.4
 
 
 class Program:
@@ -18,7 +17,7 @@ class Program:
     def __init__(self, costs: Floats, run: Run) -> None:
         import highspy
 
-        self._run, self._stop = run, Event()
+        self._run = run
         self.highs = highspy.Highs()
         self.set_options(output_flag=False, threads=1)
         self.add_columns(costs)
@@ -58,26 +57,22 @@ class Program:
         HiGHS keeps a scheduler for each thread that calls it. A thread of our own leaves the
         caller's alone, takes ours with it when it ends, and lets the caller see Ctrl-C.
         """
-        highs, stop = self.highs, self._stop
+        highs, stop = self.highs, Event()
         if self._run.expired:
             return False
-
-        def interrupt(event: Any) -> None:
-            event.interrupt(stop.is_set())
-
-        hooks = highs.cbSimplexInterrupt, highs.cbMipInterrupt
-        for hook in hooks:
-            hook.subscribe(interrupt)
-        self.set_options(time_limit=highs.getRunTime() + self._run.remaining)
-        with ThreadPoolExecutor(1, "factions-highs") as thread:
-            solving = thread.submit(highs.run)
-            try:
-                while not (wait([solving], SECONDS_BETWEEN_LOOKS).done or self._run.expired):
-                    pass
-            finally:
-                stop.set()
-        stop.clear()
-        for hook in hooks:
+        for hook in (highs.cbSimplexInterrupt, highs.cbMipInterrupt):
             hook.clear()
-        solving.result()
-        return bool(highs.getModelStatus().name == "kOptimal")
+            hook.subscribe(lambda event: event.interrupt(stop.is_set()))
+        self.set_options(time_limit=highs.getRunTime() + self._run.remaining)
+        solving = Thread(target=highs.run, name="factions-highs", daemon=True)
+        solving.start()
+        try:
+            while solving.is_alive() and not self._run.expired:
+                solving.join(SECONDS_BETWEEN_LOOKS)
+        finally:
+            stop.set()
+            solving.join(SECONDS_TO_STOP)
+        if solving.is_alive():
+            # Inside a relaxation HiGHS hears no interrupt. Leave it to end by itself, unread.
+            self.highs = type(highs)()
+        return bool(self.highs.getModelStatus().name == "kOptimal")

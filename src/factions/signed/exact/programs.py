@@ -14,6 +14,7 @@ SCALE = 1e5
 MOST_ROUNDS, MOST_IDLE_ROUNDS = 50, 5
 #: Up to this many camps, a program gets a column for each node and camp.
 MOST_NAMED_CAMPS = 8
+HEURISTICS = ("feasibility_jump", "rens", "rins", "root_reduced_cost")
 
 
 def cut_planes(ascent: Ascent, labels: Ints, upper: float, run: Run) -> None:
@@ -54,6 +55,8 @@ def branch(
         labels = _name_camps(program, network, k, labels)
     program.make_binary()
     program.set_options(mip_rel_gap=0.0, mip_abs_gap=max(0.99 * step * scale, 1e-6))
+    # The search has done the work of HiGHS's own heuristics already.
+    program.set_options(**{f"mip_heuristic_run_{name}": False for name in HEURISTICS})
     while not run.expired:
         start = ascent.cycles.disagreeing(labels).astype(float)
         if named:

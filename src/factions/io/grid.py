@@ -92,7 +92,7 @@ class Grid:
                     spare = np.empty(_BATCH, np.int32)
                     self._encode(firsts[known], slots, firsts, known.start, spare)
             count = self._encode(cells, slots, firsts, count, codes[block].ravel())
-        return Cells(np.array(self._text(firsts[:count]), object), codes)
+        return Cells(np.fromiter(self._text(firsts[:count]), object, count), codes)
 
     def _encode(self, cells: Ints, slots: Ints, firsts: Ints, count: int, codes: Ints) -> int:
         hashes = np.empty((len(cells), 2), np.uint64)

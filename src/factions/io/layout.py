@@ -138,7 +138,7 @@ def _names_the_ends(row: list[str], reading: Reading) -> bool:
 
 def _has_stray_quotes(rows: Rows) -> bool:
     """Was a quoted cell cut in two?"""
-    return any(re.search('(?:^| )"[^"]*$', cell) for row in rows for cell in row)
+    return any(re.search('(?:^| )"[^"]*$', cell) for row in rows for cell in row if '"' in cell)
 
 
 def _ids(rows: Rows) -> set[str]:

@@ -28,6 +28,8 @@ def matrix_layout(rows: Rows, n_rows: int, reading: Reading) -> MatrixLayout | N
         return None
     first, labels = rows[0], [row[0] for row in rows[1:]]
     width = max(map(len, rows))
+    if width < WIDE and n_rows > 2 * WIDE and reading.format is None:
+        return None
     numeric = mostly_numbers([cell for row in rows[1:] for cell in row[1:50]])
     if numeric and reading.header is not False and _labels_match(rows, n_rows, reading):
         return MatrixLayout(header=True, labels=True)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import filterfalse, repeat
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from factions.io.reading import Reading, shown
 #: A header may declare this many nodes beyond one for each byte of its file.
 MAX_UNLISTED_NODES = 10_000_000
 
+_WHOLE = re.compile(r"-?[0-9]{1,100}")
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _DATE = re.compile(
     rf"\d\d?[-. ]+{_MONTH}(?:-\d+)?|{_MONTH}-\d\d|\d\d?[/.]\d\d?[/.]\d{{4}}"
@@ -54,16 +56,18 @@ def in_order(names: Array) -> tuple[Array, Ints]:
 
 
 def _text_order(texts: list[str]) -> Ints:
-    whole = np.array([len(t) < 100 and t.removeprefix("-").isdecimal() for t in texts], bool)
-    words = sorted(np.flatnonzero(~whole).tolist(), key=texts.__getitem__)
-    numbers = np.flatnonzero(whole).tolist()
-    values = [int(texts[index]) for index in numbers]
-    if max(map(abs, values), default=0) < 2**63:
-        order = np.argsort(array := np.array(values, np.int64))
-        if np.diff(array[order]).all():
-            return np.concatenate([np.flatnonzero(whole)[order], np.array(words, np.int64)])
-    numbers.sort(key=lambda index: (int(texts[index]), texts[index]))
-    return np.array(numbers + words, np.int64)
+    joined = "\0".join(texts).encode(errors="replace")
+    if not joined.translate(None, b"0123456789\0") and all(texts):
+        values = np.fromstring(joined.replace(b"\0", b" "), np.int64, sep=" ")
+        order = np.argsort(values)
+        if len(values) == len(texts) and values.max() < 10**18 and np.diff(values[order]).all():
+            return order
+    order = np.array(sorted(range(len(texts)), key=texts.__getitem__), np.int64)
+    if not re.search(rb"\0-?\d", b"\0" + joined):
+        return order
+    whole = np.fromiter(map(bool, map(_WHOLE.fullmatch, texts)), bool, len(texts))[order]
+    numbers = sorted(order[whole].tolist(), key=lambda index: int(texts[index]))
+    return np.concatenate([np.array(numbers, np.int64), order[~whole]])
 
 
 def check_declared(count: int, file_size: int) -> None:
@@ -95,18 +99,20 @@ def inspect(names: Array, reading: Reading) -> None:
     """Point out ids that a spreadsheet or a slip of the hand seems to have changed."""
     if names.dtype != object or not len(names):
         return
-    texts = [name for name in names[:_MOST_INSPECTED].tolist() if isinstance(name, str)]
-    dates = list(filter(_DATE.fullmatch, texts))
-    rounded = list(filter(_ROUNDED.fullmatch, texts))
-    if len(texts) > len(dates) > 0 or rounded:
+    sample = names[-_MOST_INSPECTED:].tolist()  # Text ids come last.
+    texts = list(filterfalse(str.isdecimal, map(str, sample)))
+    joined = "\0".join(texts)
+    dates = list(filter(_DATE.fullmatch, texts)) if re.search(r"\d[-./ ]|-\d", joined) else []
+    rounded = list(filter(_ROUNDED.fullmatch, texts)) if "E+" in joined else []
+    if len(sample) > len(dates) > 0 or rounded:
         example, damage = (rounded[0], "rounded number") if rounded else (dates[0], "date")
         reading.doubt(
             f"the id {shown(example)} looks as if a spreadsheet turned it into a {damage}; "
             "if so, export that column as text"
         )
-    plain: dict[str, str] = {}
-    for text in texts:
-        twin = plain.setdefault(unicodedata.normalize("NFKC", text).strip(" .").casefold(), text)
-        if twin != text:
-            reading.doubt(f"the ids {shown(twin)} and {shown(text)} look alike but are two nodes")
-            break
+    folded = unicodedata.normalize("NFKC", joined).casefold().split("\0")
+    keys = list(map(str.strip, folded, repeat(" .")))
+    first = dict(zip(keys, texts, strict=False))
+    if len(first) < len(set(texts)):
+        twin, text = next((first[k], t) for k, t in zip(keys, texts, strict=False) if first[k] != t)
+        reading.doubt(f"the ids {shown(text)} and {shown(twin)} look alike but are two nodes")

@@ -227,6 +227,7 @@ def test_snap_and_konect(load, ties):
         ("source,target,type\na,b,reply\nb,c,mention\n", "kinds of tie"),
         ("a,b,1,1\nb,c,1,-1\n", "column 4 looks like signs"),
         ("12 11\n" + "".join(f"{at} {at + 1}\n" for at in range(11)), "counts"),
+        ("source,target\n1,2.0\n2,3.0\n", "2 and 2.0 look alike"),
         ("a b 0\nb c 1\n", "signs="),
         ("wer,wen\na,b\nb,c\n", "header"),
     ],

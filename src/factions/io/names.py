@@ -57,7 +57,7 @@ def in_order(names: Array) -> tuple[Array, Ints]:
 
 def _text_order(texts: list[str]) -> Ints:
     joined = "\0".join(texts).encode(errors="replace")
-    if not joined.translate(None, b"0123456789\0") and all(texts):
+    if texts and not joined.translate(None, b"0123456789\0") and all(texts):
         values = np.fromstring(joined.replace(b"\0", b" "), np.int64, sep=" ")
         order = np.argsort(values)
         if len(values) == len(texts) and values.max() < 10**18 and np.diff(values[order]).all():
@@ -110,6 +110,9 @@ def inspect(names: Array, reading: Reading) -> None:
             f"the id {shown(example)} looks as if a spreadsheet turned it into a {damage}; "
             "if so, export that column as text"
         )
+    floats = re.findall(r"(?:^|\0)(\d+)\.0(?=\0|$)", joined) if ".0" in joined else []
+    if floats and (both := set(floats).intersection(sample)):
+        reading.doubt(f"the ids {min(both)} and {min(both)}.0 look alike but are two nodes")
     folded = unicodedata.normalize("NFKC", joined).casefold().split("\0")
     keys = list(map(str.strip, folded, repeat(" .")))
     first = dict(zip(keys, texts, strict=False))

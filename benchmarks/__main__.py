@@ -1,4 +1,4 @@
-"""Run benchmark areas and print one Markdown table for each. Exits 1 if a target is missed."""
+"""Run benchmark areas and print one Markdown table for each. Exits 1 on a miss or a failure."""
 
 import argparse
 import itertools
@@ -6,14 +6,15 @@ import math
 import multiprocessing
 import re
 import sys
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks.harness import Outcome
+from benchmarks.harness import Measurement, Outcome
 from benchmarks.worker import run_row
 
 HEADER = ["Job", "Input", "Tool", "Seconds", "Peak MB", "Quality", "Speed-up", "Target"]
+VERDICTS = {True: "met", False: "**missed**", None: "not measured"}
 
 
 def areas():
@@ -31,13 +32,16 @@ def run(module, only=(), peers=True):
     for _, batch in itertools.groupby(chosen, lambda item: item[1].input):
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
             for index, row in batch:
-                yield Outcome(row, *process.submit(run_row, module, index, peers).result())
+                try:
+                    yield Outcome(row, *process.submit(run_row, module, index, peers).result())
+                except BrokenExecutor:
+                    yield Outcome(row, Measurement(note="failed: the process died"), {})
 
 
 def lines(outcome):
     row = outcome.row
     conditions = outcome.conditions().items()
-    target = "; ".join(f"{words}: {'met' if met else '**missed**'}" for words, met in conditions)
+    target = "; ".join(f"{words}: {VERDICTS[met]}" for words, met in conditions)
     ours = _cells(outcome.ours, row.quality)
     yield _line([row.job, row.input.name, "factions", *ours, _number(outcome.speedup), target])
     for name, peer in outcome.peers.items():
@@ -79,7 +83,8 @@ def main():
         print(f"\n## {area}\n\n{_line(HEADER)}\n|---|---|---|--:|--:|---|--:|---|", flush=True)
         for outcome in run(f"benchmarks.{area}", options.only, not options.no_peers):
             print(*lines(outcome), sep="\n", flush=True)
-            missed |= not all(outcome.conditions().values())
+            failed = outcome.ours.note.startswith("failed")
+            missed |= failed or False in outcome.conditions().values()
     return int(missed)
 
 

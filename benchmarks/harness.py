@@ -44,7 +44,7 @@ class Call(NamedTuple):
     prepare: Callable[[Any], Any] = lambda data: data  #: the input, to what `run` takes
     finish: Callable[[Any], Any] = lambda output: output  #: its output, to what Quality scores
     note: Callable[[Any], str] = lambda output: ""  #: its output, to a remark such as "proved"
-    patience: float | None = None  #: seconds after which to stop a peer, and count just those
+    patience: float | None = None  #: seconds after which a peer is stopped; not for igraph
 
 
 class Quality(NamedTuple):
@@ -98,8 +98,8 @@ class Outcome(NamedTuple):
         gaps = [sign * (peer.quality - self.ours.quality) for peer in self.peers.values()]
         return max((gap for gap in gaps if not math.isnan(gap)), default=math.nan)
 
-    def conditions(self) -> dict[str, bool]:
-        """Each condition of the target in words, and whether it holds. Unmeasured ones do not."""
+    def conditions(self) -> dict[str, bool | None]:
+        """Each condition of the target in words, and whether it holds; None if unmeasured."""
         target, ours = self.row.target, self.ours
         limits = [
             ("{:g}x", target.speedup, self.speedup, 1),
@@ -110,7 +110,7 @@ class Outcome(NamedTuple):
             ("{:,g} MB", target.megabytes, ours.megabytes, -1),
         ]
         return {
-            words.format(limit): sign * value >= sign * limit
+            words.format(limit): None if math.isnan(value) else sign * value >= sign * limit
             for words, limit, value, sign in limits
             if limit is not None
         }

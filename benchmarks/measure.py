@@ -70,7 +70,7 @@ def measure(contender, data, quality):
 
 @contextlib.contextmanager
 def _stopped_after(seconds):
-    """Native code sees the alarm only when it next returns to Python or checks for signals."""
+    """Native code sees the alarm only when it next returns to Python. igraph aborts on it."""
 
     def stop(*_):
         raise TimeoutError
@@ -80,13 +80,8 @@ def _stopped_after(seconds):
         return
     signal.signal(signal.SIGALRM, stop)
     signal.setitimer(signal.ITIMER_REAL, seconds)
-    start = time.perf_counter()
     try:
         yield
-    except KeyboardInterrupt:  # What igraph makes of any exception from a signal handler.
-        if time.perf_counter() - start < seconds:
-            raise
-        stop()
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
 

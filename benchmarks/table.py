@@ -4,8 +4,9 @@ Select with `--only`, as in `python -m benchmarks table --only medium --only che
 small (100 nodes), medium (10,000) and large (1,000,000); dense graphs have 100, 1,000 and 3,000.
 
 To finish in about ten minutes, commands run on the sparse graphs only, large graphs get the main
-calls only, searches get less time than their default, and a peer is stopped after 10 s, which
-makes its speed-up a lower bound. FACTIONS_TABLE=full runs every call on every graph.
+calls only, searches get less time than their default, and a peer other than igraph is stopped
+after 10 s, which makes the speed-up a lower bound.
+FACTIONS_TABLE=full runs every call on every graph.
 """
 
 import io
@@ -55,7 +56,7 @@ def main_calls(limit):
     yield Job(
         "communities()",
         Call(fx.communities, unsigned, labels, lambda result: f"k = {result.k}"),
-        {"igraph Leiden": peer(baselines.leiden, lambda case: to_igraph(case.unsigned))},
+        {"igraph Leiden": Call(baselines.leiden, lambda case: to_igraph(case.unsigned))},
         AMI,
         0.02,
     )
@@ -74,7 +75,7 @@ def main_calls(limit):
     yield Job(
         f"correlation_clustering(time_limit={limit})",
         Call(partial(fx.correlation_clustering, time_limit=limit), signed, labels, bracket),
-        {"igraph Leiden, CPM": peer(baselines.signed_leiden, lambda case: to_igraph(case.signed))},
+        {"igraph Leiden, CPM": Call(baselines.signed_leiden, lambda case: to_igraph(case.signed))},
         BROKEN,
     )
 

@@ -96,7 +96,7 @@ def _plan(graph: Graph, counts: WalkCounts, length: int, budget: Budget) -> _Pla
     """The cheaper way to build the matrix within `budget`, judged from a sample of its rows."""
     n = graph.n_nodes
     sample = np.random.default_rng(0).choice(n, min(n, SAMPLED_ROWS), replace=False)
-    scale = n / max(len(sample), 1)
+    scale = max(n / SAMPLED_ROWS, 1)
     plans = []
     for subtracts in (False, True):
         room = n

@@ -177,3 +177,9 @@ def test_real_graphs_keep_up_with_leiden(name, leiden):
 def test_real_graphs_with_two_groups(name, least):
     graph, truth = labelled(name)
     assert overlap(truth, fx.communities(graph, 2).labels) >= least
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_paths_pass_over_the_negative_eigenvalues_of_hubs(seed):
+    graph, truth = block_model(30_000, pareto=2.5, seed=seed)
+    assert overlap(truth, fx.communities(graph, 2, method="paths").labels) > 0.4

@@ -53,13 +53,13 @@ def _any_number(graph: Graph, core: Core, kinds: Kinds, run: Run, multilevel: bo
     if fitter.scan.saturated and (most := _most_groups(core, run)) > FEW:
         fitter = fitter._replace(scan=fitter.scan.widened(sorted({31, most - 1}), run))
     nothing = partial(Answer.one_group, graph.degrees > 0)
-    if not fitter.scan.count:
+    if not fitter.scan.n_outliers:
         return nothing(**fitter.scan.evidence(fitter.core, 0))
     fit, fits_well, clear = _choose_count(fitter)
     if not clear and multilevel and fitter.scan.values[0] > 0:
         many = many or ManyGroups(graph, core, kinds, None, run)
         if many.significant:
-            return many.answer(**found.evidence(core, found.count))
+            return many.answer(**found.evidence(core, found.n_outliers))
     if clearer := fitter.without_stray_hubs(fit, widths):
         fitter, (fit, fits_well, _) = clearer, _choose_count(clearer)
     if fitter.surplus(fit) <= 0:
@@ -70,13 +70,13 @@ def _any_number(graph: Graph, core: Core, kinds: Kinds, run: Run, multilevel: bo
 def _choose_count(fitter: BlockFitter) -> tuple[Fit, bool, bool]:
     """The fit, whether the model fits well, and whether the number of groups is clear."""
     found = fitter.scan
-    fit = fitter.from_spectrum(found.count + 1)
-    if (fits_well := fitter.fits_well(fit)) or found.count == 1:
+    fit = fitter.from_spectrum(found.n_outliers + 1)
+    if (fits_well := fitter.fits_well(fit)) or found.n_outliers == 1:
         return fitter.pruned(fit), fits_well, True
     # A model that fits badly explains each of its errors with one more group, so outliers are too
     # many. Those above the widest gap are kept.
-    gaps = -np.diff(found.margins[: found.count + 1])
-    if (count := int(gaps.argmax()) + 1) < found.count:
+    gaps = -np.diff(found.margins[: found.n_outliers + 1])
+    if (count := int(gaps.argmax()) + 1) < found.n_outliers:
         fit = fitter.from_spectrum(count + 1)
     return fit, False, bool(gaps.max() > np.log(DOMINANT_GAP))
 

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from factions.community.answer import Answer
 from factions.community.choose import find_groups
 from factions.community.core import core_of
@@ -11,11 +13,11 @@ from factions.community.result import CommunitiesResult, finish
 from factions.errors import InputError, group_count, one_of, real_number, whole_number
 from factions.graph import Graph
 from factions.io import as_graph
+from factions.linalg.eigen import most_vectors
 from factions.runtime.run import Run
 
 SPECTRAL_METHODS = ("paths", "distance", "non_backtracking", "bethe_hessian")
 METHODS = ("auto", "belief_propagation", *SPECTRAL_METHODS)
-MOST_VECTOR_ENTRIES = 1_000_000_000
 
 
 def communities(
@@ -91,14 +93,17 @@ def by_model(
 def _by_operator(
     graph: Graph, k: int | None, method: str, length: int | None, threshold: float, run: Run
 ) -> tuple[Answer, int]:
-    from factions.community.spectral import rounded, spectrum_of
+    from factions.community.spectral import rounded, solver
 
-    # With k given the operator goes first, so that a length it cannot afford is refused at once.
-    fitted = None if k else by_model(graph, None, run)
-    count = k if fitted is None else len(set(fitted[0].labels.tolist()) - {-1})
-    assert count is not None
-    if count * graph.n_nodes > MOST_VECTOR_ENTRIES or count > 1_000:
+    _check_vectors(k or 1, graph, method)
+    solve = solver(graph, method, length, run)  # First, so that a costly length is refused at once.
+    posterior, n_components = by_model(graph, k, run)
+    k = k or int(np.count_nonzero(np.bincount(posterior.labels + 1)[1:]))
+    _check_vectors(k, graph, method)
+    answer = rounded(solve(max(k, 2), posterior.structure), k, threshold, posterior, run)
+    return replace(answer, method=method), n_components
+
+
+def _check_vectors(count: int, graph: Graph, method: str) -> None:
+    if count > most_vectors(graph.n_nodes):
         raise InputError(f'{count:,} eigenvectors are too many for "{method}"; use method="auto"')
-    spectrum = spectrum_of(graph, method, max(count, 2), length, run)
-    posterior, n_components = fitted or by_model(graph, k, run)
-    return replace(rounded(spectrum, count, threshold, posterior, run), method=method), n_components

@@ -6,6 +6,7 @@ taken out, and the rest of the spectrum is held against a Marchenko-Pastur law f
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -19,14 +20,15 @@ from factions.linalg.operator import Operator
 from factions.runtime.run import Run
 
 LEAST_NODES = 6
+DENSITY = 0.6
 PROBES = 128
 SAME_DIRECTION = 0.7  # Groups whose centres have a larger cosine are one group.
 
 
 def is_dense(graph: Graph) -> bool:
     """Whether the graph has weights or signs, on most pairs of its nodes that have any edge."""
-    n = np.count_nonzero(graph.degrees) if graph.stored_weights is not None else 0
-    return n >= LEAST_NODES and 4 * graph.n_edges > n * (n - 1) * 1.2
+    n = int(np.count_nonzero(graph.degrees)) if graph.stored_weights is not None else 0
+    return n >= LEAST_NODES and graph.n_edges > DENSITY * n * (n - 1) / 2
 
 
 def factor_groups(graph: Graph, k: int | None, run: Run) -> Answer:
@@ -36,7 +38,7 @@ def factor_groups(graph: Graph, k: int | None, run: Run) -> Answer:
     values, vectors, count, centre, edge, converged = _spectrum(matrix, loadings, k or 2, run)
     dimensions = count if k is None else min(max(count, k - 1), k + 1)
     embedding = vectors[:, :dimensions] * np.sqrt(np.abs(values[:dimensions] - centre))
-    evidence = {
+    evidence: dict[str, Any] = {
         "embedding": placed(embedding.astype(np.float32), members),
         "eigenvalues": values[: count + 8] - centre,
         "bulk_edge": edge,

@@ -59,14 +59,14 @@ class BlockFitter(NamedTuple):
             return None
         core = self.core.without(stray, run)
         found = scan(core, self.kinds, widths, run)
-        return self._replace(core=core, scan=found) if found and found.count else None
+        return self._replace(core=core, scan=found) if found and found.n_outliers else None
 
     def pruned(self, fit: Fit) -> Fit:
         """`fit`, which has a group per outlier, less those that the model does not bear out."""
         # Noise can push an eigenvalue about n^(-1/3) beyond the bulk.
         reach = 2 * self.run.total(self.core.graph.n_nodes) ** (-1 / 3)
         certain = int(np.count_nonzero(self.scan.margins > reach))
-        for k in range(self.scan.count, max(certain, 1), -1):
+        for k in range(self.scan.n_outliers, max(certain, 1), -1):
             fewer = self.from_spectrum(k)
             if self.surplus(fewer) <= self.surplus(fit) > 0:
                 break
@@ -93,7 +93,7 @@ class BlockFitter(NamedTuple):
 
     def answer(self, fit: Fit, fits_well: bool) -> Answer:
         chances = spread(self.graph, self.kinds, self.core.members, fit, self.run)
-        detected = self.scan.count > 0 and self.surplus(fit) > 0
+        detected = self.scan.n_outliers > 0 and self.surplus(fit) > 0
         return Answer(
             labels=np.where(chances[:, 0] > 0, likeliest(chances), -1),
             chances=chances,

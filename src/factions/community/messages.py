@@ -100,7 +100,7 @@ def _ends_of_entries(
 
 
 @fast_kernel
-def _log(x: float) -> float:
+def _log(x: float) -> np.float32:
     """The logarithm of a normal float32, to its precision. Unlike the library's, it vectorises."""
     bits = np.float32(x).view(np.int32)
     exponent = np.int32((bits - 0x3F3504F3) >> 23)  # Leaves a mantissa between 1/sqrt 2 and sqrt 2.
@@ -129,7 +129,7 @@ def _exchange(
         weight = np.float32(1) / (here * for_first + for_second)
         first += within_first * there * weight * here
         second += within_second * weight
-        evidence += _log(for_second * weight * for_second)
+        evidence += np.float64(_log(for_second * weight * for_second))
         theirs[entry] = _log(incoming[entry])
     return first, second, evidence / 2
 
@@ -159,7 +159,7 @@ def _tally_rows(indptr: Ints, old: Floats, new: Floats) -> tuple[float, float, f
         nodes += belief
         ends += belief * np.float32(np.int32(indptr[row + 1] - indptr[row]))
         change += abs(belief - old[row] / (np.float32(1) + old[row]))
-        totals += _log(np.float32(1) + new[row])
+        totals += np.float64(_log(np.float32(1) + new[row]))
     return nodes, ends, change, totals
 
 

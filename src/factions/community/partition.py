@@ -92,7 +92,7 @@ class Partitioner:
         else:
             cells = np.bincount(same, minlength=2)[None] / 2
         volumes, sizes = np.bincount(labels, self._degrees) / len(same), np.bincount(labels)
-        together = min(volumes @ volumes, 1 - 1e-9)
+        together = min(float(volumes @ volumes), 1 - 1e-9)
         chance, by_kind = np.array([1 - together, together]), cells.sum(axis=1, keepdims=True)
         affinity = (cells + chance) / ((by_kind + 1) * chance)
         overall = by_kind.ravel() @ affinity / graph.n_edges

@@ -144,8 +144,6 @@ def finish(
     starts = np.arange(0, n * slots + 1, slots, dtype=np.int32 if n * slots < 2**31 else np.int64)
     probabilities = csr_array((data, np.maximum(columns, 0, out=columns), starts), (n, k))
     probabilities.eliminate_zeros()
-    shared = ("evidence", "structure", "fits_well", "embedding", "eigenvalues", "bulk_edge")
-    shared += ("method", "length", "converged", "detected")
     return CommunitiesResult(
         nodes=nodes,
         labels=labels,
@@ -154,7 +152,16 @@ def finish(
         probabilities=probabilities,
         n_components=n_components,
         shortfall=shortfall,
-        **{name: getattr(answer, name) for name in shared},
+        detected=answer.detected,
+        evidence=answer.evidence,
+        structure=answer.structure,
+        fits_well=answer.fits_well,
+        embedding=answer.embedding,
+        eigenvalues=answer.eigenvalues,
+        bulk_edge=answer.bulk_edge,
+        method=answer.method,
+        length=answer.length,
+        converged=answer.converged,
     )
 
 

@@ -33,13 +33,13 @@ class Scan(NamedTuple):
     converged: bool
 
     @property
-    def count(self) -> int:
+    def n_outliers(self) -> int:
         return int(np.count_nonzero(np.abs(self.values) > 1))
 
     @property
     def saturated(self) -> bool:
         """Whether every pair that was computed stands out, so that more may."""
-        return self.count == len(self.values)
+        return self.n_outliers == len(self.values)
 
     @property
     def margins(self) -> Floats:
@@ -91,7 +91,7 @@ class Scan(NamedTuple):
         beyond = np.minimum(edge * np.exp(self.margins), core.growth) * np.sign(self.values)
         return {
             "embedding": placed(self.fields(count), core.members),
-            "eigenvalues": np.array([core.growth, *beyond[: self.count]]),
+            "eigenvalues": np.array([core.growth, *beyond[: self.n_outliers]]),
             "bulk_edge": edge,
         }
 
@@ -151,9 +151,9 @@ def without_dense_pieces(
 
 def _dense_pieces(core: Core, found: Scan, run: Run) -> Bools | None:
     """The nodes of dense pieces, too small to be groups, on which outlying vectors sit."""
-    if not found.count:
+    if not found.n_outliers:
         return None
-    squares = found.vectors[:, : found.count] ** 2
+    squares = found.vectors[:, : found.n_outliers] ** 2
     leverage = squares.max(axis=1)
     # Halfway, on a logarithmic scale, between an even spread and the highest peak.
     level = math.sqrt(run.largest(leverage.max(initial=0)) / run.total(len(leverage)))

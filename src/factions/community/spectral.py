@@ -1,7 +1,9 @@
 """The purely spectral methods: one operator's leading eigenvectors, rounded."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,23 +32,33 @@ class Spectrum(NamedTuple):
     length: int | None = None
 
 
-def spectrum_of(graph: Graph, method: str, count: int, length: int | None, run: Run) -> Spectrum:
+def solver(
+    graph: Graph, method: str, length: int | None, run: Run
+) -> Callable[[int, str], Spectrum]:
+    """Build the method's operator. The function returned takes how many vectors are wanted, and
+    the `structure` that the groups are thought to have."""
     if method in ("paths", "distance"):
-        return _neighbourhoods(graph, method, count, length, run)
+        unit = 1.0
+        if graph.stored_weights is not None:  # Products of many weights must stay within range.
+            unit = float(np.abs(graph.weights).max())
+            unit *= math.sqrt(np.mean((graph.weights / unit) ** 2))
+            graph = graph.with_weights(graph.weights / unit)
+        operator = (SelfAvoiding if method == "paths" else Distance)(graph, length, run)
+        return partial(_neighbourhoods, graph, operator, unit, run)
     kinds, growth = kinds_of(graph, run), walk_growth(graph.with_weights(None), run)
     # Where walks do not multiply there is no bulk to scale to, and any couplings will do.
     growth = max(growth, 1.1)
     couplings = couple(graph, kinds, kinds.of(graph), kinds.strengths, growth, run)
     couplings = couplings or Couplings(graph.with_weights(np.sign(graph.weights)), growth**-0.5)
     solve = _bethe_hessian if method == "bethe_hessian" else _non_backtracking
-    return solve(couplings, growth, count, run)
+    return lambda count, _: solve(couplings, growth, count, run)
 
 
 def rounded(spectrum: Spectrum, k: int, threshold: float, posterior: Answer, run: Run) -> Answer:
     """The groups that the vectors give. `posterior`, the default method's answer, supplies the
     verdict and says how far to trust them."""
     assigned, vectors = posterior.labels >= 0, spectrum.vectors
-    evidence = {
+    evidence: dict[str, Any] = {
         "embedding": vectors,
         "eigenvalues": spectrum.values,
         "bulk_edge": spectrum.bulk_edge,
@@ -70,36 +82,45 @@ def rounded(spectrum: Spectrum, k: int, threshold: float, posterior: Answer, run
 
 
 def _neighbourhoods(
-    graph: Graph, method: str, count: int, length: int | None, run: Run
+    graph: Graph,
+    operator: SelfAvoiding | Distance,
+    unit: float,
+    run: Run,
+    count: int,
+    structure: str,
 ) -> Spectrum:
-    unit = 1.0
-    if graph.stored_weights is not None:  # Products of many weights must stay within range.
-        unit = float(np.abs(graph.weights).max())
-        unit *= math.sqrt(np.mean((graph.weights / unit) ** 2))
-        graph = graph.with_weights(graph.weights / unit)
-    operator = (SelfAvoiding if method == "paths" else Distance)(graph, length, run)
-    large = graph.n_nodes > 50_000 and (
-        graph.stored_weights is None or np.abs(graph.weights).max() < 10
-    )
-    values, vectors, residuals, converged = eigenpairs(
-        operator,
-        count,
-        run,
-        which="magnitude",
-        tolerance=0.02,
-        dtype=np.float32 if large else np.float64,
-        most_steps=MOST_STEPS // 8,
-        spare=1,
-    )
-    squares = graph if graph.stored_weights is None else graph.with_weights(graph.weights**2)
-    edge = (operator.length + 1) * walk_growth(squares, run) ** (operator.length / 2)
-    edge = max(edge, np.hypot(values, residuals)[count:].max(initial=0))
+    plain = graph.stored_weights is None
+    narrow = graph.n_nodes > 50_000 and (plain or np.abs(graph.weights).max() < 10)
+    # A group's eigenvalue is negative only for sides, at odd lengths. Other negative ones are hubs'.
+    positive_only = structure == "assortative" or operator.length % 2 == 0
+    for extra in (0, 4, 12):
+        pairs = eigenpairs(
+            operator,
+            count + extra,
+            run,
+            which="magnitude",
+            tolerance=0.02,
+            dtype=np.float32 if narrow else np.float64,
+            most_steps=MOST_STEPS // 8,
+            spare=1,
+        )
+        squares = graph if plain else graph.with_weights(graph.weights**2)
+        edge = (operator.length + 1) * walk_growth(squares, run) ** (operator.length / 2)
+        sizes = np.hypot(pairs.values, pairs.residuals)
+        edge = max(edge, sizes[count + extra :].max(initial=0))
+        ranked = np.argsort(positive_only & (pairs.values[: count + extra] < 0), kind="stable")
+        kept = ranked[:count]
+        if not positive_only or (pairs.values[kept] > 0).all() or structure == "none":
+            break
+        if np.count_nonzero(pairs.values[kept] > 0) == count - 1 and graph.n_negative_edges:
+            break  # With signs, no vector need belong to the degrees.
     # A vector in or beside the bulk means nothing however well it is resolved.
-    converged |= bool((residuals <= 0.02 * np.abs(values))[np.abs(values) > 1.2 * edge].all())
+    resolved = (pairs.residuals <= 0.021 * sizes) | (sizes <= 1.2 * edge)
     with np.errstate(over="ignore", under="ignore"):
         scale = np.float64(unit) ** operator.length
-        values, edge = values[:count] * scale, float(edge * scale)
-    return Spectrum(values, vectors[:, :count], edge, converged, operator.length)
+        values, edge = pairs.values[kept] * scale, float(edge * scale)
+    converged = pairs.converged or bool(resolved[kept].all())
+    return Spectrum(values, pairs.vectors[:, kept], edge, converged, operator.length)
 
 
 def _bethe_hessian(couplings: Couplings, growth: float, count: int, run: Run) -> Spectrum:
@@ -109,7 +130,7 @@ def _bethe_hessian(couplings: Couplings, growth: float, count: int, run: Run) ->
     ends = [
         eigenpairs(
             GraphOperator(links, None, diagonal, -sign * factor),
-            np.count_nonzero(wanted),
+            int(wanted.sum()),
             run,
             tolerance=1e-3,
             start=_hessian_vectors(rough)[:, wanted],
@@ -145,7 +166,7 @@ def _non_backtracking(couplings: Couplings, growth: float, count: int, run: Run)
         scale = operator.scale[:, None]
         options: dict[str, Any] = {"tolerance": 3e-3, "dtype": np.float32, "most_steps": MOST_STEPS}
         pairs = eigenpairs(
-            operator, rough.count, run, which="magnitude", start=start / scale, **options
+            operator, rough.n_outliers, run, which="magnitude", start=start / scale, **options
         )
         return pairs.vectors * scale
 
@@ -158,7 +179,7 @@ def _non_backtracking(couplings: Couplings, growth: float, count: int, run: Run)
     signs, first = rough.values, _hessian_vectors(rough)
     values, vectors = np.zeros(len(signs)), first.astype(np.float64)
     ceiling = float(couplings.graph.degrees.max()) + 1
-    for index in range(rough.count):
+    for index in range(rough.n_outliers):
         ratio, block = 1.0, first
         for _ in range(4):
             vector, before = block[:, [index]].astype(np.float64), ratio

@@ -34,6 +34,8 @@ def communities(
         answer, n_components = by_model(shard, k, run, only_propagation=run.ranks > 1)
         nodes = collect_nodes(shard, run)
         del shard
-        rows = ("labels", "chances", "embedding")
-        answer = replace(answer, **{name: run.collect(getattr(answer, name)) for name in rows})
+        labels, chances, embedding = map(
+            run.collect, (answer.labels, answer.chances, answer.embedding)
+        )
+        answer = replace(answer, labels=labels, chances=chances, embedding=embedding)
     return None if run.rank else finish(answer, nodes, n_components, k, min_size)

@@ -31,6 +31,11 @@ class Eigenpairs(NamedTuple):
         return Eigenpairs(self.values[:count], vectors, self.residuals[:count], self.converged)
 
 
+def most_vectors(size: int) -> int:
+    """How many eigenvectors of this length a caller may ask for."""
+    return min(1_000, 1_000_000_000 // max(size, 1))
+
+
 def eigenpairs(
     operator: Operator,
     count: int,

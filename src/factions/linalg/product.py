@@ -82,7 +82,7 @@ class Product:
                 _block_rows(*rows, every_row, x, out, sums, panel(x))
             return sums
 
-        partial = np.sum(run.map(part, self._spans), axis=0, dtype=np.float64)
+        partial = sum(run.map(part, self._spans), np.zeros(x.shape[1]))
         return partial if probed is None else run.total(partial)
 
 

@@ -8,20 +8,22 @@ from numba.core.compiler_lock import global_compiler_lock
 
 from factions.runtime import clock
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+# Numba types the arguments itself, and takes NumPy's scalars wherever Python's are declared.
+Value = TypeVar("Value")
+Function = Callable[..., Value]
 
 
-def _compiler(**options: Any) -> Callable[[Function], Function]:
+def _compiler(**options: Any) -> Callable[[Function[Value]], Function[Value]]:
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
-    def decorate(function: Function) -> Function:
+    def decorate(function: Function[Value]) -> Function[Value]:
         try:
             compiled = njit(cache=True, **options)(function)
         except RuntimeError:  # Neither the install nor the user's cache folder can be written.
             compiled = njit(**options)(function)
         if hasattr(compiled, "compile"):  # NUMBA_DISABLE_JIT leaves a plain function.
             compiled.compile = global_compiler_lock(clock.paused()(compiled.compile))
-        return cast(Function, compiled)
+        return cast(Function[Value], compiled)
 
     return decorate
 

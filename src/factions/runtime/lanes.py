@@ -13,9 +13,13 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic as untyped_intrinsic
+from numba.extending import models, overload, register_model
 
 Width = tuple[int, ...]
+
+# Callers leave out an intrinsic's first parameter, which Numba's own annotations do not know.
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = untyped_intrinsic
 
 
 def lanes(count: int) -> Width:

@@ -11,15 +11,13 @@ from factions.graph.components import by_falling_size
 from factions.graph.induced import subgraph
 from factions.graph.reorder import reordered
 from factions.graph.switching import spanning_forest
-from factions.linalg.eigen import MOST_STEPS, Eigenpairs, eigenpairs
+from factions.linalg.eigen import MOST_STEPS, Eigenpairs, eigenpairs, most_vectors
 from factions.linalg.operator import laplacian
 from factions.runtime.run import Run
 from factions.signed.stiff import is_stiff, shifted_guesses
 
 #: Up to this many nodes, all pairs cost little more than a few, and no spread of weights stalls.
 DENSE_NODES = 500
-MOST_VECTORS = 1_000
-MOST_VECTOR_ENTRIES = 1_000_000_000
 #: Single precision halves the cost of a product, and reaches this tolerance.
 ROUGH_TOLERANCE = 1e-4
 #: On a large graph with hubs, products take a third less time with the nodes sorted by degree.
@@ -68,7 +66,7 @@ def in_units(graph: Graph, mu: Floats, run: Run) -> tuple[Graph, Floats, Units]:
 
 
 def check_width(count: int, n_nodes: int) -> None:
-    most = min(MOST_VECTORS, MOST_VECTOR_ENTRIES // max(n_nodes, 1))
+    most = most_vectors(n_nodes)
     if count > most:
         raise InputError(
             f"k is {count:,}, but {n_nodes:,} nodes allow at most {most:,} eigenvectors; "

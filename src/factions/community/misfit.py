@@ -35,11 +35,12 @@ def stray_hubs(graph: Graph, hubs: Ints, fit: Fit, run: Run) -> Bools:
 def _fewest_triangles(graph: Graph, run: Run) -> float:
     """A cautious estimate of the number of triangles, from a sample of paths of two edges."""
     rng = run.row_rng(5)
-    entries = rng.integers(len(graph.indices), size=SAMPLE if len(graph.indices) else 0)
+    count = min(SAMPLE, 2 * len(graph.indices))
+    entries = rng.integers(len(graph.indices), size=count)
     middles = np.searchsorted(graph.indptr, entries, "right") - 1
     degree_at = graph.indptr[middles + 1] - graph.indptr[middles]
     others = graph.indptr[middles] + rng.integers(degree_at)
-    weights = run.gather(degree_at * len(graph.indices) / (6 * SAMPLE))
+    weights = run.gather(degree_at * len(graph.indices) / max(6 * count, 1))
     first = run.gather(graph.indices[entries]) - run.first_row(graph.n_nodes)
     closed = _are_edges(graph.indptr, graph.indices, first, run.gather(graph.indices[others]))
     found, variance = run.total(weights @ closed), run.total(weights**2 @ closed)

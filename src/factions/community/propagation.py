@@ -149,24 +149,32 @@ def _spread(
     return settled
 
 
+@kernel
 def _affinity(pairs: Floats, volumes: Floats, kind_shares: Floats) -> Floats:
     """The likeliest affinities, scaled so that every group expects its own degrees.
 
     That scaling stands in for the field of the absent edges, and uses the newest volumes: with
     older ones, all beliefs would swing between the groups together.
     """
-    chance = np.outer(volumes, volumes)
-    # One edge's worth of doubt in each table keeps an unseen pair from being impossible.
-    counts = (pairs + pairs.transpose(0, 2, 1)) / 2 + 2 * chance
-    affinity = counts / counts.sum() / chance / kind_shares[:, None, None]
-    affinity = np.maximum(affinity, LEAST_AFFINITY)
-    overall, scale = np.einsum("l,lab->ab", kind_shares, affinity), np.ones(len(volumes))
+    n_kinds, k, _ = pairs.shape
+    affinity, overall = np.empty(pairs.shape), np.zeros((k, k))
+    everything = pairs.sum() + 2 * n_kinds
+    for kind, a, b in np.ndindex(pairs.shape):
+        chance = volumes[a] * volumes[b]
+        # One edge's worth of doubt in each table keeps an unseen pair from being impossible.
+        count = (pairs[kind, a, b] + pairs[kind, b, a]) / 2 + 2 * chance
+        affinity[kind, a, b] = max(count / everything / chance / kind_shares[kind], LEAST_AFFINITY)
+        overall[a, b] += kind_shares[kind] * affinity[kind, a, b]
+    scale = np.ones(k)
     for _ in range(30):
-        expected = scale * (overall @ (scale * volumes))
-        if np.abs(expected - 1).max() < 1e-6:
-            break
-        scale /= np.sqrt(expected)
-    return affinity * np.outer(scale, scale)
+        for a in range(k):
+            expected = 0.0
+            for b in range(k):
+                expected += scale[a] * overall[a, b] * scale[b] * volumes[b]
+            scale[a] /= np.sqrt(expected)
+    for kind, a, b in np.ndindex(pairs.shape):
+        affinity[kind, a, b] *= scale[a] * scale[b]
+    return affinity
 
 
 def _with_snr(affinity: Floats, volumes: Floats, kind_shares: Floats, snr: float) -> Floats:

@@ -30,7 +30,7 @@ found = fx.distributed.communities(sys.argv[1] + "/graph.fxg", 2)
 peaks = MPI.COMM_WORLD.gather(peak() - before)
 if found:
     overlap = fx.metrics.overlap(np.load(sys.argv[1] + "/labels.npy"), found.labels)
-    print(max(peaks), overlap)
+    print(peaks[0], overlap, max(peaks[1:], default=0))
 """
 
 
@@ -65,7 +65,7 @@ def on_ranks(ranks):
     return Call(
         run,
         finish=lambda done: figures(done)[1],
-        note=lambda done: f"largest rank {figures(done)[0]:,.0f} MB",
+        note=lambda done: "rank 0 {0:,.0f} MB, others {2:,.0f} MB".format(*figures(done)),
     )
 
 

@@ -99,7 +99,8 @@ def spread(graph: Graph, kinds: Kinds, members: Bools, fit: Fit, run: Run) -> Fl
             rows = graph.indptr, graph.indices, offset, np.flatnonzero(~known & ~held_back)
             news = _spread(*rows, held_back.copy(), *model, everyone, settled)
             own = slice(offset, offset + graph.n_nodes)
-            beliefs, known = everyone[own], settled[own]
+            beliefs[:], known[:] = everyone[own], settled[own]
+            del everyone, settled
             if run.ranks == 1 or not run.total(news):
                 break
     return beliefs

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from factions.arrays import Array, Floats
+from factions.arrays import Array, Floats, Ints
 from factions.community.answer import Answer
 from factions.community.rounding import likeliest
 from factions.graph.components import by_falling_size
@@ -124,32 +124,15 @@ def finish(
         )
         shortfall = f"Only {k:,} of the {asked:,} groups asked for: {cause}."
 
-    chances, groups = answer.chances, answer.column_groups()
-    n, slots = chances.shape
-    number = np.full(
-        max(
-            slots,
-            int(groups[: n if answer.groups is not None else 1].max(initial=0)) + 1,
-            int(order.max(initial=0)) + 1,
-        ),
-        -1,
-        np.int32,
-    )
-    number[order] = np.arange(len(order))
-    columns = np.tile(number[:slots], n) if answer.groups is None else number[groups].ravel()
-    data = chances.ravel() * (columns >= 0)
-    confidence = np.einsum(
-        "ij,ij->i", data.reshape(n, slots), columns.reshape(n, slots) == labels[:, None]
-    )
-    starts = np.arange(0, n * slots + 1, slots, dtype=np.int32 if n * slots < 2**31 else np.int64)
-    probabilities = csr_array((data, np.maximum(columns, 0, out=columns), starts), (n, k))
-    probabilities.eliminate_zeros()
+    confidence = np.zeros(len(labels), np.float32)
+    for chances, groups in zip(answer.chances.T, answer.column_groups().T, strict=True):
+        confidence += chances * (groups == answer.labels)
     return CommunitiesResult(
         nodes=nodes,
         labels=labels,
         k=k,
         confidence=confidence,
-        probabilities=probabilities,
+        probabilities=_probabilities(answer, order),
         n_components=n_components,
         shortfall=shortfall,
         detected=answer.detected,
@@ -163,6 +146,24 @@ def finish(
         length=answer.length,
         converged=answer.converged,
     )
+
+
+def _probabilities(answer: Answer, order: Ints) -> csr_array:
+    """The chances under the groups' new numbers. To save memory, this uses up `answer.chances`."""
+    groups, (n, slots) = answer.column_groups(), answer.chances.shape
+    number = np.full(
+        max(slots, 0 if answer.groups is None else groups.max() + 1, order.max(initial=0) + 1),
+        -1,
+        np.int32,
+    )
+    number[order] = np.arange(len(order))
+    columns = np.tile(number[:slots], n) if answer.groups is None else number[groups].ravel()
+    data = answer.chances.ravel()
+    data *= columns >= 0
+    starts = np.arange(0, n * slots + 1, slots, dtype=np.int32 if n * slots < 2**31 else np.int64)
+    table = csr_array((data, np.maximum(columns, 0, out=columns), starts), (n, max(len(order), 1)))
+    table.eliminate_zeros()
+    return table
 
 
 def _without_small_groups(answer: Answer, min_size: int) -> Answer:

@@ -24,9 +24,10 @@ import factions as fx
 from factions.runtime.run import Run, stop_request
 from factions.signed.exact import solver
 from factions.signed.exact.blocks import blocks
+from factions.signed.exact.branching import Tree
 from factions.signed.exact.enumeration import enumerate_splits
 from factions.signed.exact.fixing import fix
-from factions.signed.exact.programs import branch, cut_planes
+from factions.signed.exact.programs import assign_camps, cut_planes
 from factions.signed.packing.ascent import Ascent
 from factions.signed.search.evolution import Search
 from factions.signed.search.graft import graft
@@ -162,15 +163,37 @@ def test_ascent_nears_the_best_packing_and_cutting_planes_reach_it(k):
 
 def branch_from_one_camp(matrix, k, run=RUN):
     network, start = network_of(matrix), np.zeros(len(matrix), np.int32)
-    labels, lower = branch(network, k, Ascent(network, k, start, run), start, 0.0, run)
+    labels, lower = assign_camps(network, k, Ascent(network, k, start, run), start, 0.0, run)
     return network.cost(labels), lower
 
 
-@each_k
-def test_branching_from_a_poor_start(k):
+@pytest.mark.parametrize("k", [2, 3])
+def test_highs_from_a_poor_start(k):
     for seed in range(4):
         matrix = random_matrix(np.random.default_rng(seed), 9, 0.8)
         assert branch_from_one_camp(matrix, k) == pytest.approx([optimum(matrix, k)] * 2)
+
+
+@pytest.mark.parametrize("k", [2, 3, 16])
+@pytest.mark.parametrize("step", [0.0, 1.0])
+def test_the_tree_agrees_with_enumeration(k, step):
+    for seed in range(4):
+        matrix = random_matrix(np.random.default_rng(seed), 16, 0.6)
+        network, start = network_of(np.sign(matrix) if step else matrix), np.zeros(16, np.int32)
+        truth = network.cost(enumerate_splits(network, Camps(k), start, math.inf, RUN)[0])
+        tree = Tree(network, k, start, step, RUN)
+        lower = tree.search(Ascent(network, k, start, RUN), math.inf)
+        assert lower <= truth + 1e-9
+        if k != 3 or not tree.stuck:
+            assert (lower, network.cost(tree.labels)) == pytest.approx((truth, truth))
+
+
+def test_highs_proves_what_no_conflict_explains():
+    """The Groetzsch graph has no triangle, and yet three camps cannot keep its enemies apart."""
+    network = network_of(-nx.to_numpy_array(nx.mycielski_graph(4)))
+    proof = solver.Solver(network, Camps(3), 1.0, RUN, lambda: None)
+    proof._branch(Ascent(network, 3, proof.labels, RUN))
+    assert (proof.lower, proof.upper) == (1, 1)
 
 
 def test_highs_serves_concurrent_and_forked_callers():

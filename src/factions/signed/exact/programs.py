@@ -1,4 +1,4 @@
-"""The conflict-covering program on HiGHS: cutting planes for its relaxation, then branching."""
+"""The conflict-covering program on HiGHS: cutting planes, and branching on camps."""
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from factions.signed.search.network import Network
 #: Costs are scaled to make the best known split cost this, far above HiGHS's tolerances.
 SCALE = 1e5
 MOST_ROUNDS, MOST_IDLE_ROUNDS = 50, 5
-#: Up to this many camps, a program gets a column for each node and camp.
-MOST_NAMED_CAMPS = 8
 HEURISTICS = ("feasibility_jump", "rens", "rins", "root_reduced_cost")
 
 
@@ -29,58 +27,41 @@ def cut_planes(ascent: Ascent, labels: Ints, upper: float, run: Run) -> None:
         solution, before = program.highs.getSolution(), ascent.best.total
         ascent.pool = rows._replace(amounts=np.array(solution.row_dual) * (upper / SCALE))
         ascent.offer(ascent.pool)
+        ascent.prices = np.maximum(solution.col_value, 0)
         idle = idle + 1 if ascent.best.total <= before + 1e-12 * upper else 0
         if idle == MOST_IDLE_ROUNDS or ascent.best.total >= upper * (1 - 1e-10):
             return
-        new = _violated(ascent, np.array(solution.col_value), labels)
+        lengths = ascent.prices + 1e-9
+        new = ascent.finder.shorter_than(1 - 1e-6, lengths, labels, MOST_CARE).distinct()
         if not len(new.amounts):
             return
         rows = joined([rows, new])
 
 
-def branch(
+def assign_camps(
     network: Network, k: int, ascent: Ascent, labels: Ints, step: float, run: Run
 ) -> tuple[Ints, float]:
-    """The best split found and a lower bound. Every cost is a multiple of `step`, unless it is 0.
+    """Let HiGHS branch on each node's camp. Returns the best split found and a lower bound.
 
-    A column says whether an edge disagrees. With few camps, more columns name each node's camp.
-    With many, conflicts are added as they turn up, until the edges left agree with a split.
+    Every cost is a multiple of `step`, unless that is 0.
     """
-    upper, lower = network.cost(labels), 0.0
-    scale, m = SCALE / upper, network.n_edges
+    upper = network.cost(labels)
+    scale = SCALE / upper
     program = Program(_costs(ascent, upper), run)
     _cover(program, ascent.pool)
-    named = k <= MOST_NAMED_CAMPS and k < network.n_nodes
-    if named:
-        labels = _name_camps(program, network, k, labels)
+    labels = _name_camps(program, network, k, labels)
     program.make_binary()
     program.set_options(mip_rel_gap=0.0, mip_abs_gap=max(0.99 * step * scale, 1e-6))
     # The search has done the work of HiGHS's own heuristics already.
     program.set_options(**{f"mip_heuristic_run_{name}": False for name in HEURISTICS})
-    while not run.expired:
-        start = ascent.cycles.disagreeing(labels).astype(float)
-        if named:
-            start = np.append(start, np.eye(k)[labels])
-        program.highs.setSolution(len(start), np.arange(len(start)), start)
-        solved = program.solve()
-        lower = max(lower, program.highs.getInfo().mip_dual_bound / scale)
-        solution = program.highs.getSolution()
-        if not solution.value_valid:
-            break
-        chosen = np.round(solution.col_value)
-        if named:
-            found = chosen[m:].reshape(-1, k).argmax(axis=1).astype(np.int32)
-        else:
-            found = ascent.cycles.camps_joined_by(~ascent.cycles.negative & (chosen == 0))
-        if found.max() < k and network.cost(found) < network.cost(labels):
-            labels = found
-        if named or not solved or lower > network.cost(labels) - 0.995 * step:
-            break
-        new = _violated(ascent, chosen, labels)
-        if not len(new.amounts):
-            break
-        _cover(program, new)
-    return labels, lower
+    start = np.append(ascent.cycles.disagreeing(labels), np.eye(k)[labels])
+    program.highs.setSolution(len(start), np.arange(len(start)), start)
+    program.solve()
+    solution = program.highs.getSolution()
+    if solution.value_valid:
+        members = np.reshape(solution.col_value[network.n_edges :], (-1, k))
+        labels = members.argmax(axis=1).astype(np.int32)
+    return labels, program.highs.getInfo().mip_dual_bound / scale
 
 
 def _costs(ascent: Ascent, upper: float) -> Floats:
@@ -90,10 +71,6 @@ def _costs(ascent: Ascent, upper: float) -> Floats:
 
 def _cover(program: Program, conflicts: Conflicts) -> None:
     program.add_rows(conflicts.indptr, conflicts.edges, np.ones(len(conflicts.edges)), 1.0)
-
-
-def _violated(ascent: Ascent, values: Floats, labels: Ints) -> Conflicts:
-    return ascent.find(1 - 1e-6, np.maximum(values, 0) + 1e-9, labels, MOST_CARE).distinct()
 
 
 def _name_camps(program: Program, network: Network, k: int, labels: Ints) -> Ints:

@@ -10,9 +10,10 @@ import numpy as np
 from factions.arrays import Ints
 from factions.runtime.run import Run
 from factions.signed.exact.blocks import blocks
+from factions.signed.exact.branching import Tree, follow_prices
 from factions.signed.exact.enumeration import enumerate_splits
 from factions.signed.exact.fixing import fix
-from factions.signed.exact.programs import branch, cut_planes
+from factions.signed.exact.programs import assign_camps, cut_planes
 from factions.signed.packing.ascent import Ascent
 from factions.signed.search.evolution import Search
 from factions.signed.search.network import Camps, Network, from_edges
@@ -22,10 +23,12 @@ from factions.signed.search.reductions import reduce
 TOLERANCE = 1e-9
 #: Networks this small are enumerated at once, and those up to the second size if bounds fail.
 TINY_NODES, SMALL_NODES = 14, 64
-#: The steps of enumeration allowed for each second of the time limit.
-STEPS_PER_SECOND = 5e8
-#: HiGHS gets this many edges for each second of the time limit, within bounds on the seconds.
-EDGES_PER_SECOND, LEAST_SECONDS, MOST_SECONDS = 1000, 2, 100
+#: The work that a quick try at enumeration may do.
+QUICK_ENUMERATION = 1e8
+#: The work that each kind of branching may do for each second of the time limit, by its own count.
+ENUMERATION_PER_SECOND, TREE_PER_SECOND = 5e8, 1.5e6
+#: HiGHS gets this many rows for each second of the time limit, within bounds on the seconds.
+ROWS_PER_SECOND, LEAST_SECONDS, MOST_SECONDS = 1000, 2, 100
 #: Above this many edges the first packing is slow, so it runs beside the search and not after it.
 LARGE_EDGES = 200_000
 #: Fixing must leave less than this share of the edges in every block to be worth a new start.
@@ -77,19 +80,14 @@ class Solver:
             self.offer()
             if self._open and self._search.gaining:
                 self._improve()
-        if self._open and not self._step and self._within_reach(0.01):
-            self._cut_planes(ascent)  # With no step to round up to, only exact amounts close it.
-        # Quick proofs go first, and again if the search then narrows the gap for them.
-        tried_at = math.inf
-        while self._open and self.upper < tried_at:
-            if self._solve_in_blocks(ascent):
-                return
-            self._enumerate()
-            tried_at = self.upper
-            while self._open and self._search.gaining:
-                self._improve()
-        if self._open and self._within_reach():
-            self._branch(ascent)
+        if self._open and self.camps.min_size == 1:
+            self._search.offer(follow_prices(self.network, self.camps, ascent, self._run))
+            self.offer(self._search.labels)
+        if self._open and not self._step and self._gap_in_edges < 0.05 and self._suits_highs(1):
+            # With no step to round up to, only exact amounts can close the gap.
+            cut_planes(ascent, self.labels, self.upper, self._run)
+            self.offer()
+        self._prove(ascent)
 
     def offer(self, labels: Ints | None = None, lower: float = 0.0) -> None:
         """Take this split unless it is worse, and this bound or the packing's if higher."""
@@ -115,18 +113,28 @@ class Solver:
             return bound
         return math.ceil(bound / self._step * (1 - TOLERANCE) - 1e-6) * self._step
 
-    def _within_reach(self, share: float = 1.0) -> bool:
-        """Whether HiGHS has a fair chance: its time grows about exponentially with the gap."""
-        network, k, seconds = self.network, self.camps.k, self._run.time_limit
-        size = network.n_edges * (k if 2 < k < network.n_nodes else 1)
-        if size > EDGES_PER_SECOND * min(max(seconds, LEAST_SECONDS), MOST_SECONDS):
-            return False
-        reach = share * (2 if k == 2 else 1) * math.log2(2 + seconds)
-        return self.upper - self.lower <= reach * float(np.median(np.abs(network.weights)))
+    @property
+    def _gap_in_edges(self) -> float:
+        return (self.upper - self.lower) / float(np.median(np.abs(self.network.weights)))
 
-    def _cut_planes(self, ascent: Ascent) -> None:
-        cut_planes(ascent, self.labels, self.upper, self._run)
-        self.offer()
+    def _suits_highs(self, rows_per_edge: int) -> bool:
+        seconds = min(max(self._run.time_limit, LEAST_SECONDS), MOST_SECONDS)
+        return rows_per_edge * self.network.n_edges <= ROWS_PER_SECOND * seconds
+
+    def _prove(self, ascent: Ascent) -> None:
+        """Quick proofs go first, and again if the search narrows the gap. Slow ones go last."""
+        tried_at, seconds = math.inf, self._run.time_limit
+        while self._open and self.upper < tried_at:
+            if self._solve_in_blocks(ascent):
+                return
+            self._enumerate(QUICK_ENUMERATION)
+            tried_at = self.upper
+            while self._open and self._search.gaining:
+                self._improve()
+        # The tree grows about exponentially with the gap.
+        if self._open and self._gap_in_edges <= 2 * math.log2(2 + seconds):
+            self._branch(ascent)
+        self._enumerate(ENUMERATION_PER_SECOND * seconds)
 
     def _branch(self, ascent: Ascent) -> None:
         network, k, step, run = self.network, self.camps.k, self._step, self._run
@@ -135,17 +143,17 @@ class Solver:
             relaxed.solve()
             self.offer(lower=relaxed.lower)
             return
-        self._cut_planes(ascent)
-        if self._open:
-            self.offer(*branch(network, k, ascent, self.labels, step, run))
+        tree = Tree(network, k, self.labels, step, run)
+        lower = tree.search(ascent, TREE_PER_SECOND * run.time_limit)
+        self.offer(tree.labels, lower)
+        if self._open and tree.stuck and self._suits_highs(k):
+            self.offer(*assign_camps(network, k, ascent, self.labels, step, run))
 
-    def _enumerate(self) -> None:
-        if self.network.n_nodes <= SMALL_NODES:
-            budget = STEPS_PER_SECOND * self._run.time_limit
-            labels, proved = enumerate_splits(
-                self.network, self.camps, self.labels, budget, self._run
-            )
-            self.offer(labels, self.network.cost(labels) if proved else 0.0)
+    def _enumerate(self, budget: float) -> None:
+        if self._open and self.network.n_nodes <= SMALL_NODES:
+            network, run = self.network, self._run
+            labels, proved = enumerate_splits(network, self.camps, self.labels, budget, run)
+            self.offer(labels, network.cost(labels) if proved else 0.0)
 
     def _solve_in_blocks(self, ascent: Ascent) -> bool:
         """Fix, reduce and solve block by block, unless that would leave much the same problem."""

@@ -11,9 +11,8 @@ import numpy as np
 from factions.arrays import Floats, Ints
 from factions.runtime.jit import kernel
 from factions.runtime.run import Run
-from factions.signed.packing.cliques import CliqueFinder
-from factions.signed.packing.conflicts import Conflicts, joined, no_conflicts
-from factions.signed.packing.cycles import CycleFinder
+from factions.signed.packing.conflicts import Conflicts, joined
+from factions.signed.packing.finder import ConflictFinder
 from factions.signed.search.network import Network
 
 ENTRIES_PER_CALL = 10_000_000
@@ -24,28 +23,38 @@ SLOW = 0.1
 #: A few rounds in a row that each close less than this share end the ascent: at the most care, or
 #: sooner while the bound is a hopeless share of the cost.
 STALLED, HOPELESS = 0.02, 0.85
-MOST_CARE, PATIENCE = 6, 3
-SAMPLING_CARE = 2
-PASSES = 20
-RATE = 0.5
+PATIENCE = 3
+WARM_CARE, MOST_CARE = 1, 6
+#: Each step up in care halves the toll on edges, adds passes, and stiffens the prices.
+TOLL, PASSES, MORE_PASSES, RATE, STIFFENING = 0.02, 20, 4, 0.5, 1.2
+#: Unused conflicts are forgotten above this price. Prices swing, so the nearly cheap are kept.
+TOO_DEAR = 1.2
+
+#: Conflicts and prices to go on from.
+WarmStart = tuple[Conflicts, Floats]
 
 
 class Ascent:
     """Holds the best valid packing so far in `best`; `step` tries to raise it."""
 
-    def __init__(self, network: Network, k: int, labels: Ints, run: Run) -> None:
-        self._run, self._rng = run, run.rng(1)
-        self.cycles = CycleFinder(network, two_camps=k == 2)
-        self._cliques = CliqueFinder(self.cycles, k) if 2 < k < network.n_nodes else None
-        if k == 1:  # One camp cannot keep even two enemies apart.
-            edges = np.flatnonzero(self.cycles.negative).astype(np.int32)
-            self.pool = Conflicts(np.arange(len(edges) + 1), edges, self.cycles.capacities[edges])
+    def __init__(
+        self, network: Network, k: int, labels: Ints, run: Run, start: WarmStart | None = None
+    ) -> None:
+        self._run, rng = run, run.rng(1)
+        self.finder = ConflictFinder(network, k, rng, run)
+        self.cycles = cycles = self.finder.cycles
+        self._care, self._stalls = 0 if start is None else WARM_CARE, 0
+        if start is not None:
+            self.pool, self.prices = start
+            self.best = self.pool.fitted(cycles.capacities)
         else:
-            self.pool = self.cycles.pack_greedily(labels, self._rng, run)
-        self.best = self.pool
-        self.prices = FIRST_PRICE * self.cycles.disagreeing(labels)
-        self._usage = self.pool.loads(network.n_edges) / self.cycles.capacities
-        self._care = self._stalls = 0
+            if k == 1:  # One camp cannot keep even two enemies apart.
+                edges = np.flatnonzero(cycles.negative).astype(np.int32)
+                self.best = Conflicts(np.arange(len(edges) + 1), edges, cycles.capacities[edges])
+            else:
+                self.best = cycles.pack_greedily(labels, rng, run)
+            self.pool, self.prices = self.best, FIRST_PRICE * cycles.disagreeing(labels)
+        self._usage = self.pool.loads(network.n_edges) / cycles.capacities
 
     @property
     def gaining(self) -> bool:
@@ -55,34 +64,22 @@ class Ascent:
         """One round. `labels` is the best known split and `upper` its cost."""
         before = self.best.total
         # A toll on every edge, dearer on busy ones, favours short cycles with room to grow.
-        toll = 0.02 / 2**self._care
+        toll = TOLL / 2**self._care
         lengths = self.prices + toll * (0.03 + 0.3 * np.minimum(self._usage, 1) ** 2)
-        found = self.find(1 - toll, lengths, labels, self._care)
+        found = self.finder.shorter_than(1 - toll, lengths, labels, self._care)
 
         if self._run.expired:
             return
         self.pool = joined([self.pool, found]).distinct()
-        self._relax(PASSES + 10 * self._care)
+        self._relax(PASSES + MORE_PASSES * self._care)
         self.offer(self.pool)
-        wanted = (self.pool.amounts > 0) | (self.pool.sums(self.prices) < 1 + toll)
+        wanted = (self.pool.amounts > 0) | (self.pool.sums(self.prices) < TOO_DEAR)
         self.pool = self.pool.take(np.flatnonzero(wanted))
 
         share = (self.best.total - before) / (upper - before)
         spent = self._care == MOST_CARE or (self._care > 0 and before < HOPELESS * upper)
         self._stalls = self._stalls + 1 if spent and share < STALLED else 0
         self._care = min(self._care + (share < SLOW), MOST_CARE)
-
-    def find(self, limit: float, lengths: Floats, labels: Ints, care: int) -> Conflicts:
-        """Conflicts of either kind that are shorter than `limit`."""
-        demands, rng, run = self.cycles.demands(labels), self._rng, self._run
-        if care < SAMPLING_CARE:
-            # Enemies that are already apart are many, alike and slow to search: try a sample.
-            chance = 2.0 ** (care - SAMPLING_CARE)
-            wrong = self.cycles.disagreeing(labels)[demands]
-            demands = demands[wrong | (rng.random(len(demands)) < chance)]
-        cycles = self.cycles.shorter_than(limit, lengths, demands, care, rng, run)
-        cliques = self._cliques and self._cliques.shorter_than(limit, lengths, rng, run)
-        return joined([cycles, cliques or no_conflicts()])
 
     def offer(self, conflicts: Conflicts) -> None:
         """Make these amounts a valid packing, and keep it if it is the best so far."""
@@ -95,7 +92,7 @@ class Ascent:
         pool, capacities = self.pool, self.cycles.capacities
         local, used = np.empty_like(pool.edges), np.empty_like(pool.edges)
         used = used[: _renumber(pool.edges, np.full(len(capacities), -1, np.int32), local, used)]
-        stiffness = RATE * 1.2**self._care
+        stiffness = RATE * STIFFENING**self._care
         state = np.empty((len(used), 3))
         state[:, 2] = stiffness / capacities[used]
         state[:, 1] = pool._replace(edges=local).loads(len(used)) * state[:, 2] - stiffness

@@ -20,9 +20,9 @@ DEMANDS_PER_CALL = 512
 MOST_EFFORT, LEAST_EFFORT = 32_000, 4000
 #: The entries that a first pass over all demands may read between them.
 FIRST_PASS_EFFORT = 20_000_000
-#: Greedy packing takes cycles of these lengths in turn, but for any that few demands have.
+#: Greedy packing takes cycles of these lengths in turn, but for any that a sample shows are rare.
 LONGEST = 10**6
-GREEDY_LENGTHS, RARE = (3, 4, 6, LONGEST), 0.05
+GREEDY_LENGTHS, SAMPLE, RARE = (3, 4, 6, LONGEST), 200, 0.05
 
 
 class CycleFinder:
@@ -87,17 +87,16 @@ class CycleFinder:
                 demands = self._joined(demands, lengths == 1)
             # Two demands together are over the limit, so each cycle holds just one.
             lengths[demands], limit = longest, 2 * longest - 0.5
-            # A sample goes first: where cycles this short are rare, looking for them is a waste.
-            stride = len(demands) // DEMANDS_PER_CALL + 1
-            sampled = np.arange(len(demands)) % stride == 0
-            for part in (demands[sampled], demands[~sampled]):
-                for batch, seed in _batches(part, rng):
-                    if not run.expired:
-                        parts.append(self._find(batch, lengths, spare, limit, 1.0, effort, seed))
-                if run.expired:
-                    return joined(parts)
-                if stride > 1 and longest < LONGEST and len(parts[-1].amounts) < RARE * len(part):
-                    break
+            if run.expired:
+                break
+            if longest < LONGEST and len(demands) > 4 * SAMPLE:
+                sample = demands[:: len(demands) // SAMPLE].copy()
+                found = self._find(sample, lengths, np.zeros(0), limit, 1.0, effort, 0)
+                if len(found.amounts) < RARE * len(sample):
+                    continue
+            for batch, seed in _batches(demands, rng):
+                if not run.expired:
+                    parts.append(self._find(batch, lengths, spare, limit, 1.0, effort, seed))
         return joined(parts)
 
     def shorter_than(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from factions.arrays import Bools, Floats, Ints
+from factions.arrays import Array, Bools, Floats, Ints
 from factions.graph.core import Graph
 from factions.runtime.jit import kernel
 from factions.runtime.run import Run
@@ -11,10 +11,19 @@ from factions.runtime.spans import row_spans
 
 def subgraph(graph: Graph, members: Ints) -> Graph:
     """The graph induced by the node positions `members`, which must be increasing, with names."""
+    if len(members) == graph.n_nodes:
+        return graph
     kept = np.zeros(graph.n_nodes, bool)
     kept[members] = True
     part = induced(graph, kept, Run(threads=1))
     return Graph(part.indptr, part.indices, part.stored_weights, graph.nodes[members])
+
+
+def placed(values: Array, members: Ints, n_nodes: int, elsewhere: int = 0) -> Array:
+    """The rows of a subgraph's `members`, put back among all the nodes."""
+    whole = np.full((n_nodes, *values.shape[1:]), elsewhere, values.dtype)
+    whole[members] = values
+    return whole
 
 
 def induced(graph: Graph, kept: Bools, run: Run, degrees: Ints | None = None) -> Graph:

@@ -12,6 +12,23 @@ def twins(graph: Graph) -> Ints:
     return _pair(graph.indices, graph.indptr[:-1].copy(), np.empty(len(graph.indices), np.int64))
 
 
+def edge_numbers(graph: Graph) -> Ints:
+    """For each entry of `graph.indices`, the position of its edge in `Graph.edges`."""
+    numbers = twins(graph)
+    _number(numbers)
+    return numbers
+
+
+@kernel
+def _number(twin: Ints) -> None:
+    count = 0
+    for entry in range(len(twin)):
+        first = twin[entry] > entry
+        earlier = twin[twin[entry]]
+        twin[entry] = count if first else earlier
+        count += first
+
+
 @kernel
 def _pair(indices: Ints, cursor: Ints, twin: Ints) -> Ints:
     for entry in range(len(indices)):  # Rows are sorted, so each is met in its own order.

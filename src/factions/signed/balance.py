@@ -9,13 +9,14 @@ from factions.arrays import Array, Ints
 from factions.graph import Graph
 from factions.graph.components import by_falling_size
 from factions.graph.core import read_only
+from factions.graph.induced import subgraph
 from factions.graph.switching import Forest, spanning_forest
 from factions.io import as_graph
 from factions.linalg.eigen import MOST_STEPS
 from factions.result import Result, counted
 from factions.runtime.run import Run
-from factions.signed.modes import in_units, lowest_modes, pieces_of, restricted
-from factions.signed.triangles import signed_triangles, triangle_bounds
+from factions.signed.modes import in_units, lowest_modes, pieces_of
+from factions.signed.triangles import signed_triangles
 
 #: Unless the caller insists, the algebraic conflict is skipped above this many edges, and each
 #: solve for it reads at most so many.
@@ -158,7 +159,7 @@ def balance(
         triangles = signed_triangles(graph, run)
         least, converged = None if conflict is False else 0.0, True
         if conflict is not False and components and not components[0].balanced:
-            main = restricted(graph, np.flatnonzero(component == 0))
+            main = subgraph(graph, np.flatnonzero(component == 0))
             least, converged = _algebraic_conflict(main, run, insist=bool(conflict))
     sides = forest.sides * (forest.balanced & (component >= 0))
     positive, negative = int(triangles.positive.sum()) // 3, int(triangles.negative.sum()) // 3
@@ -175,7 +176,7 @@ def balance(
         balanced_share=positive / (positive + negative) if positive + negative else None,
         edge_positive_triangles=triangles.positive,
         edge_negative_triangles=triangles.negative,
-        bounds=triangle_bounds(graph, triangles),
+        bounds=triangles.bounds,
         algebraic_conflict=least,
         converged=converged,
     )

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from factions.graph.induced import subgraph
 from factions.graph.switching import negated
 from factions.io import as_graph
 from factions.runtime.run import Run
-from factions.signed.modes import in_units, restricted
+from factions.signed.modes import in_units
 from factions.signed.parts.answer import Setting, answer, ask
 from factions.signed.parts.problem import Problem
 from factions.signed.parts.result import Cheeger, no_parts
@@ -50,7 +51,7 @@ def cheeger(
             return no_parts(
                 graph.nodes, question.measure or mu, question.antibalanced, question.min_size
             )
-        signed = restricted(negated(graph) if antibalanced else graph, live)
+        signed = subgraph(negated(graph) if antibalanced else graph, live)
         scaled, scaled_mu, units = in_units(signed, mu[live], run)
         problem = Problem(scaled, scaled_mu, question.k or 1, question.min_size)
         return answer(problem, question, Setting(graph.nodes, mu, live, units), run)

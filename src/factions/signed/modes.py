@@ -8,15 +8,15 @@ from factions.arrays import Bools, Floats, Ints
 from factions.errors import InputError
 from factions.graph import Graph
 from factions.graph.components import by_falling_size
-from factions.graph.induced import subgraph
 from factions.graph.reorder import reordered
 from factions.graph.switching import spanning_forest
+from factions.linalg.dense import lowest_pairs
 from factions.linalg.eigen import MOST_STEPS, Eigenpairs, eigenpairs, most_vectors
 from factions.linalg.operator import laplacian
 from factions.runtime.run import Run
 from factions.signed.stiff import is_stiff, shifted_guesses
 
-#: Up to this many nodes, all pairs cost little more than a few, and no spread of weights stalls.
+#: Up to this many nodes, a dense solve takes milliseconds, and no spread of weights stalls it.
 DENSE_NODES = 500
 #: Single precision halves the cost of a product, and reaches this tolerance.
 ROUGH_TOLERANCE = 1e-4
@@ -37,10 +37,6 @@ def pieces_of(graph: Graph) -> Pieces:
     forest = spanning_forest(graph)
     labels, roots = by_falling_size(forest.root)
     return Pieces(labels, np.bincount(labels), forest.clash[roots, 0] < 0, forest.sides)
-
-
-def restricted(graph: Graph, members: Ints) -> Graph:
-    return graph if len(members) == graph.n_nodes else subgraph(graph, members)
 
 
 class Units(NamedTuple):
@@ -94,12 +90,19 @@ def lowest_modes(
     if len(zeros) == count:
         return Eigenpairs(np.zeros(count), null, np.zeros(count), True)
     if run.ranks == 1 and graph.n_nodes <= DENSE_NODES:
-        pairs = eigenpairs(laplacian(graph, mu), graph.n_nodes, run).first(count)
+        pairs = _solve_densely(graph, mu, count, run)
     else:
         pairs = _iterate(graph, mu, count, run, tolerance, null, start, most_steps)
     values = np.maximum(pairs.values, 0.0)
     values[: len(zeros)] = 0
     return pairs._replace(values=values)
+
+
+def _solve_densely(graph: Graph, mu: Floats, count: int, run: Run) -> Eigenpairs:
+    matrix = laplacian(graph, mu).dense(run)
+    values, vectors = lowest_pairs(matrix, count)
+    round_off = len(matrix) * np.finfo(float).eps * 2 * matrix.diagonal().max()
+    return Eigenpairs(values, vectors, np.full(len(values), round_off), True)
 
 
 def _iterate(

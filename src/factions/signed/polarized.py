@@ -9,17 +9,18 @@ from factions.arrays import Floats, Ints
 from factions.errors import InputError, group_count, real_number, whole_number
 from factions.graph import Graph
 from factions.graph.components import by_falling_size
-from factions.graph.induced import subgraph
+from factions.graph.induced import placed, subgraph
 from factions.io import as_graph
 from factions.linalg.eigen import eigenpairs
 from factions.linalg.operator import GraphOperator
 from factions.runtime.run import Run
 from factions.signed.polarity.evidence import judge
 from factions.signed.polarity.exhaustive import best_of_all, is_tiny
-from factions.signed.polarity.objective import ROUND_OFF, Problem, block_sums, rivalry, ties_among
+from factions.signed.polarity.objective import ROUND_OFF, Problem, blocks_of, rivalry
 from factions.signed.polarity.result import PolarizedResult
 from factions.signed.polarity.search import search
 from factions.signed.polarity.starts import heaviest_edge, leading_vectors, starts
+from factions.signed.polarity.tally import tally_of
 
 __all__ = ["PolarizedResult", "polarized"]
 
@@ -61,7 +62,7 @@ def polarized(
         bound, proved = 0.0, True
         if graph.n_edges:
             tied = np.flatnonzero(graph.degrees)
-            active = graph if len(tied) == graph.n_nodes else subgraph(graph, tied)
+            active = subgraph(graph, tied)
             scale = float(np.abs(graph.weights).max())
             problem = Problem(active.with_weights(active.weights / scale), k, min_share)
             labels[tied], bound, proved = _solve(problem, run)
@@ -132,13 +133,12 @@ def _result(
 ) -> PolarizedResult:
     labels, order = by_falling_size(labels)
     members = np.flatnonzero(labels >= 0)
-    u, v, weights = ties_among(graph, members)
-    ends = labels[members][u], labels[members][v]
-    table = block_sums(*ends, weights, len(order))
-    together = ends[0] == ends[1]
-    commitment = np.zeros(graph.n_nodes)
-    gains = np.where(together, weights, -rivalry(requested_k) * weights)
-    commitment[members] = np.bincount(u, gains, len(members))
+    blocks = blocks_of(graph, labels, len(order))
+    table = blocks.weight
+    ties = tally_of(Problem(graph, len(order), min_share), labels).ties[members, :-1]
+    own = labels[members, None] == np.arange(len(order))
+    gains = (ties * np.where(own, 1, -rivalry(requested_k))).sum(axis=1)
+    commitment = placed(gains, members, graph.n_nodes)
     polarity = float(commitment.sum()) / max(len(members), 1)
     return PolarizedResult(
         nodes=graph.nodes,
@@ -149,10 +149,10 @@ def _result(
         polarity=polarity,
         bound=max(bound, polarity),
         optimal=optimal,
-        inside=float(weights[together].sum()) / 2,
-        between=float(weights[~together].sum()) / 2,
+        inside=float(table.trace()) / 2,
+        between=float(np.triu(table, 1).sum()),
         group_weights=table - np.diag(table.diagonal()) / 2,
         commitment=commitment,
         timed_out=timed_out,
-        **judge(graph, labels, table, requested_k)._asdict(),
+        **judge(graph, labels, blocks, requested_k)._asdict(),
     )

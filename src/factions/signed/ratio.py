@@ -10,7 +10,8 @@ from factions.arrays import Floats, Ints
 from factions.errors import InputError
 from factions.graph import Graph
 from factions.io import as_graph
-from factions.runtime.jit import kernel
+from factions.runtime.jit import fast_kernel, kernel
+from factions.runtime.lanes import prefetch
 from factions.signed.per_node import as_measure, as_sides, as_vector
 
 
@@ -40,11 +41,10 @@ def ratio(graph: Any, sides: Any, *, measure: Any = "degree") -> float:
     volume is the sum of `measure` over both sides. Isolated nodes take no part. (Atay and Liu, 3.1)
     """
     graph = as_graph(graph)
-    mu, sides = as_measure(graph, measure), as_sides(graph, sides)
-    inside = (sides != 0) & (graph.degrees > 0)
-    if not inside.any():
+    mu, sides = as_measure(graph, measure), as_sides(graph, sides) * (graph.strengths > 0)
+    if not sides.any():
         raise InputError("sides marks no node that has an edge; set one to +1 or -1")
-    return float(part_ratios(graph, mu, inside.astype(np.int32) - 1, sides)[0])
+    return float(part_ratios(graph, mu, sides.astype(np.int32))[0])
 
 
 def rayleigh(graph: Any, vector: Any, *, measure: Any = "degree", dual: bool = False) -> float:
@@ -67,9 +67,8 @@ def sweep(graph: Any, vector: Any, *, measure: Any = "degree") -> Sweep:
     """
     graph = as_graph(graph)
     mu, f = as_measure(graph, measure), _live(graph, as_vector(graph, "vector", vector))
-    live = np.flatnonzero(graph.degrees)
+    live, signs = np.flatnonzero(graph.strengths > 0), sides_of(f)
     order = live[np.argsort(-abs(f[live]))]
-    signs = np.where(f < 0, -1, 1).astype(np.int8)
     heights = abs(f[order])
     ends = np.flatnonzero(np.diff(heights, append=-1.0))
     ratios = np.maximum(prefix_ratios(graph, mu, order, signs)[ends], 0)
@@ -91,14 +90,16 @@ def sweep(graph: Any, vector: Any, *, measure: Any = "degree") -> Sweep:
 
 def degree_per_measure(graph: Graph, mu: Floats) -> float:
     """The largest d(u) / mu(u): 1 under the degree measure, the top degree under the unit one."""
-    live = graph.degrees > 0
-    return float((graph.strengths[live] / mu[live]).max(initial=0))
+    return float((graph.strengths / np.where(mu > 0, mu, 1)).max(initial=0))
 
 
-def part_ratios(graph: Graph, mu: Floats, labels: Ints, sides: Ints) -> Floats:
-    """The ratio of each part. Nothing is subtracted, so weights of any two scales are safe."""
-    costs, volumes = np.zeros((2, labels.max() + 1))
-    _tally(graph.indptr, graph.indices, graph.weights, mu, labels, sides, costs, volumes)
+def part_ratios(graph: Graph, mu: Floats, places: Ints) -> Floats:
+    """The ratio of each part, from each node's side times one more than its part, as int32.
+
+    Nothing is subtracted, so weights of any two scales are safe.
+    """
+    costs, volumes = np.zeros((2, abs(places).max()))
+    _tally(graph.indptr, graph.indices, graph.weights, mu, places, costs, volumes)
     return costs / volumes
 
 
@@ -110,8 +111,13 @@ def prefix_ratios(graph: Graph, mu: Floats, order: Ints, sides: Ints) -> Floats:
     return costs / np.cumsum(mu[order])
 
 
+def sides_of(f: Floats) -> Ints:
+    """-1 where f is negative, and +1 elsewhere."""
+    return 1 - 2 * (f < 0).astype(np.int8)
+
+
 def _live(graph: Graph, f: Floats) -> Floats:
-    f[graph.degrees == 0] = 0
+    f[graph.strengths == 0] = 0
     if not f.any():
         raise InputError("vector is zero on every node that has an edge; give a non-zero one")
     return f
@@ -125,42 +131,40 @@ def _quotients(graph: Graph, mu: Floats, f: Floats, sign: float = 1.0) -> Floats
     return variation / [(abs(columns) @ mu).sum(), (columns**2 @ mu).sum()]
 
 
-@kernel
+# Unsigned positions spare Numba's test for negative ones, so that these loops vectorise.
+@fast_kernel
 def _variation(
     indptr: Ints, indices: Ints, weights: Floats, sign: float, f: Floats
 ) -> tuple[float, float]:
     linear = squared = 0.0
     for node in range(len(f)):
-        for entry in range(indptr[node], indptr[node + 1]):
-            weight = weights[entry]
-            change = abs(f[node] - math.copysign(1.0, sign * weight) * f[indices[entry]])
+        for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            weight, there = weights[entry], f[np.uint32(indices[entry])]
+            change = abs(f[node] - math.copysign(1.0, sign * weight) * there)
             linear += abs(weight) * change
-            squared += abs(weight) * change**2
+            squared += abs(weight) * change * change
     return linear / 2, squared / 2
 
 
-@kernel
+@fast_kernel
 def _tally(
     indptr: Ints,
     indices: Ints,
     weights: Floats,
     mu: Floats,
-    labels: Ints,
-    sides: Ints,
+    places: Ints,
     costs: Floats,
     volumes: Floats,
 ) -> None:
-    for node in range(len(labels)):
-        part = labels[node]
-        if part < 0:
+    for node in range(len(places)):
+        place, cost = places[node], 0.0
+        if place == 0:
             continue
-        cost = 0.0
-        for entry in range(indptr[node], indptr[node + 1]):
-            other = indices[entry]
-            satisfied = (labels[other] == part) & (weights[entry] * sides[node] * sides[other] > 0)
-            cost += abs(weights[entry]) * (1 - satisfied)
-        costs[part] += cost
-        volumes[part] += mu[node]
+        for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            weight, there = weights[entry], places[np.uint32(indices[entry])]
+            cost += abs(weight) * (there * (1 - 2 * (weight < 0)) != place)
+        costs[abs(place) - 1] += cost
+        volumes[abs(place) - 1] += mu[node]
 
 
 @kernel
@@ -176,9 +180,11 @@ def _prefix_costs(
     # The sum carries its own round-off, so that heavy edges, once inside, do not hide light ones.
     cost = lost = 0.0
     for rank in range(len(order)):
-        node = order[rank]
-        for entry in range(indptr[node], indptr[node + 1]):
-            satisfied = weights[entry] * sides[node] * joined[indices[entry]] > 0
+        node, ahead = order[rank], indptr[order[min(rank + 8, len(order) - 1)]]
+        prefetch(indices, ahead)
+        prefetch(weights, ahead)
+        for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            satisfied = weights[entry] * (sides[node] * joined[np.uint32(indices[entry])]) > 0
             step = abs(weights[entry]) * (1 - 2 * satisfied)
             total = cost + step
             added = total - cost

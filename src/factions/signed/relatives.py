@@ -7,11 +7,11 @@ import numpy as np
 from factions.arrays import Floats
 from factions.errors import InputError
 from factions.graph import Graph
+from factions.graph.induced import subgraph
 from factions.graph.switching import negated
 from factions.io import as_graph
 from factions.runtime.run import Run
 from factions.signed.cheeger import cheeger
-from factions.signed.modes import restricted
 from factions.signed.parts.enumeration import MOST_NODES, rate_sets
 from factions.signed.parts.problem import Problem
 from factions.signed.per_node import as_measure, as_members
@@ -64,7 +64,7 @@ def hou(graph: Any, *, measure: Any = "degree") -> float:
         )
     if not len(live):
         return 0.0
-    problem = Problem(restricted(graph, live), mu[live], 1, 1)
+    problem = Problem(subgraph(graph, live), mu[live], 1, 1)
     ceiling = problem.parts(np.zeros(len(live)), problem.pieces.sides).worst
     with Run() as run:
         sets = rate_sets(problem, ceiling, run, penalty=1.0)

@@ -9,17 +9,19 @@ from factions.arrays import Array, Floats
 from factions.errors import InputError, group_count, one_of, real_number, whole_number
 from factions.graph import Graph
 from factions.graph.components import components
+from factions.graph.induced import placed, subgraph
 from factions.graph.switching import negated
 from factions.io import as_graph
 from factions.linalg.eigen import Eigenpairs, eigenpairs
 from factions.linalg.operator import laplacian
 from factions.result import Result, counted
 from factions.runtime.run import Run
-from factions.signed.modes import check_width, in_units, lowest_modes, pieces_of, restricted
+from factions.signed.modes import check_width, in_units, lowest_modes, pieces_of
 from factions.signed.per_node import as_measure
 from factions.signed.ratio import degree_per_measure
 
 DEFAULT_COUNT = 6
+ENDS = ("smallest", "largest")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -93,7 +95,7 @@ def spectrum(
     part. `tolerance` bounds the residuals, relative to the width of the spectrum.
     """
     graph = as_graph(graph)
-    mu, largest = as_measure(graph, measure), one_of("which", which, _ENDS) == "largest"
+    mu, largest = as_measure(graph, measure), one_of("which", which, ENDS) == "largest"
     tolerance = real_number("tolerance", tolerance, 1e-14, 0.1)
     labels = np.where(graph.degrees > 0, components(graph), -1)
     if component is not None:
@@ -108,7 +110,7 @@ def spectrum(
 
         def solve(nodes: Array, wanted: int) -> Eigenpairs:
             wanted = min(wanted, len(nodes))
-            return _end(restricted(graph, nodes), mu[nodes], wanted, largest, run, tolerance)
+            return _end(subgraph(graph, nodes), mu[nodes], wanted, largest, run, tolerance)
 
         pairs, main = solve(members, count + 1), None
         if component is None and labels.max(initial=0) > 0:
@@ -116,8 +118,7 @@ def spectrum(
         converged = pairs.converged and (main is None or main.converged)
         timed_out = run.expired and not converged
 
-    vectors = np.zeros((graph.n_nodes, count))
-    vectors[members] = pairs.vectors[:, :count] / np.sqrt(mu[members])[:, None]
+    functions = pairs.vectors[:, :count] / np.sqrt(mu[members])[:, None]
     left_out = pairs.values[count:]
     blur = pairs.residuals[count - 1 :].sum() + 1e-14 * degree_per_measure(graph, mu)
     return Spectrum(
@@ -126,7 +127,7 @@ def spectrum(
         k=count,
         which=which,
         eigenvalues=pairs.values[:count],
-        eigenvectors=vectors,
+        eigenvectors=placed(functions, members, graph.n_nodes),
         residuals=pairs.residuals[:count],
         next_eigenvalue=float(left_out[0]) if len(left_out) else None,
         tie=bool(len(left_out) and abs(left_out[0] - pairs.values[count - 1]) <= blur),
@@ -136,9 +137,6 @@ def spectrum(
         converged=converged,
         timed_out=timed_out,
     )
-
-
-_ENDS = ("smallest", "largest")
 
 
 def _end(

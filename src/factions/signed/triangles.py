@@ -6,74 +6,65 @@ import numpy as np
 
 from factions.arrays import Floats, Ints
 from factions.graph import Graph
-from factions.graph.twins import twins
+from factions.graph.twins import edge_numbers
 from factions.runtime.jit import fast_kernel
 from factions.runtime.run import Run
+from factions.runtime.spans import Span, row_spans
 
 STEPS_PER_BLOCK = 20_000_000
 
 
 @dataclass(frozen=True)
 class Triangles:
-    """For each edge uv, in the order of `Graph.edges`."""
-
-    positive: Ints
+    positive: Ints  #: on each edge, in the order of `Graph.edges`
     negative: Ints
-    #: The sum of min(|w(u, x)|, |w(v, x)|) over the positive triangles uvx.
-    overlap: Floats
+    bounds: dict[str, float]
 
 
 def signed_triangles(graph: Graph, run: Run) -> Triangles:
     """Each edge costs the smaller of its ends' degrees, so hubs are cheap. Memory is linear."""
     n, degrees = graph.n_nodes, graph.degrees
-    u, v, w = graph.edges()
-    signs = np.sign(graph.weights).astype(np.int8)
-    uniform = not len(w) or abs(w).min() == abs(w).max()
+    u, v, weights = graph.edges()
+    w, signs = abs(weights), np.sign(graph.weights).astype(np.int8)
+    uniform = not len(w) or w.min() == w.max()
     magnitudes = np.empty(0) if uniform else abs(graph.weights)
-    edge_of = _edge_numbers(graph)
+    edge_of = edge_numbers(graph)
     positive, negative = np.zeros((2, len(w)), np.int32)
     overlap = np.zeros(len(w))
 
-    steps = np.bincount(
-        np.where(degrees[u] > degrees[v], u, v), np.minimum(degrees[u], degrees[v]), n
-    )
-    starts = np.flatnonzero(np.diff(np.cumsum(steps) // STEPS_PER_BLOCK, prepend=-1)).tolist()
-
-    def count(span: tuple[int, int]) -> None:
+    def count(span: Span) -> None:
         marks = np.zeros(n, np.int8), np.zeros(0 if uniform else n)
         arrays = graph.indptr, graph.indices, signs, magnitudes, edge_of
         _count(*span, *arrays, *marks, positive, negative, overlap)
         run.report(f"triangles: node {span[1]:,} of {n:,}")
 
-    run.map(count, zip(starts, [*starts[1:], n], strict=False))
-    return Triangles(positive, negative, positive * abs(w) if uniform else overlap)
+    # A node scans only neighbours of no higher degree, and no entry of the graph twice.
+    steps = np.minimum(degrees**2, len(signs))
+    run.map(count, row_spans(np.append(0, np.cumsum(steps)), STEPS_PER_BLOCK))
+    reach = graph.strengths[u] + graph.strengths[v] - (positive * w if uniform else overlap)
+    return Triangles(positive, negative, _bounds(graph, w, positive, negative, reach))
 
 
-def triangle_bounds(graph: Graph, triangles: Triangles) -> dict[str, float]:
+def _bounds(
+    graph: Graph, magnitudes: Floats, positive: Ints, negative: Ints, reach: Floats
+) -> dict[str, float]:
     """Theorems 7.1 to 7.3.
 
     With w and W the least and greatest absolute weights, the eigenvalues of I - D^-1 A lie at
     least (w^2 / W) min(negative) / max(d) above 0 and (w^2 / W) min(positive) / max(d) below 2.
-    Those of D - A are at most max(d(u) + d(v) - overlap), which is Theorem 7.3 with its sums
+    Those of D - A are at most the greatest `reach` of an edge uv: d(u) + d(v), less the sum of
+    min(|w(u, x)|, |w(v, x)|) over its positive triangles uvx. That is Theorem 7.3 with its sums
     collected, and Theorem 7.2 on an unweighted graph.
     """
-    u, v, w = graph.edges()
-    if not len(w):
+    if not len(magnitudes):
         return {"normalised_lower": 0.0, "normalised_upper": 2.0, "unnormalised_upper": 0.0}
-    d, least = graph.strengths, abs(w).min()
-    unit = least / abs(w).max() * least / d.max()
+    least = magnitudes.min()
+    unit = least / magnitudes.max() * least / graph.strengths.max()
     return {
-        "normalised_lower": float(unit * triangles.negative.min()),
-        "normalised_upper": float(2 - unit * triangles.positive.min()),
-        "unnormalised_upper": float((d[u] + d[v] - triangles.overlap).max()),
+        "normalised_lower": float(unit * negative.min()),
+        "normalised_upper": float(2 - unit * positive.min()),
+        "unnormalised_upper": float(reach.max()),
     }
-
-
-def _edge_numbers(graph: Graph) -> Ints:
-    """The position in `Graph.edges` of the edge at each entry."""
-    upper = graph.rows() < graph.indices
-    numbers = np.cumsum(upper) - 1
-    return np.where(upper, numbers, numbers[twins(graph)])
 
 
 @fast_kernel

@@ -8,6 +8,7 @@ import numpy as np
 from factions.arrays import Array, Floats, Ints
 from factions.errors import InputError, group_count, whole_number
 from factions.graph.components import by_falling_size
+from factions.graph.induced import placed
 from factions.runtime.run import Run
 from factions.signed.modes import Units, check_width
 from factions.signed.parts.bounds import bracket
@@ -36,9 +37,7 @@ class Setting(NamedTuple):
     units: Units
 
     def on_all_nodes(self, values: Array, elsewhere: int = 0) -> Array:
-        whole = np.full((len(self.nodes), *values.shape[1:]), elsewhere, values.dtype)
-        whole[self.live] = values
-        return whole
+        return placed(values, self.live, len(self.nodes), elsewhere)
 
 
 def ask(

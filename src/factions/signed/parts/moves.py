@@ -75,14 +75,15 @@ def _round(
     labels, sides = parts.labels.copy(), parts.sides.copy()
     volumes, sizes = np.bincount(labels + 1, problem.mu)[1:], np.bincount(labels + 1)[1:]
     state = _State(labels, sides, parts.ratios * volumes, volumes, sizes)
-    heap, key, history = np.empty(n + 1, np.int32), np.empty(n), np.empty((n, 3), np.int32)
+    heap, key, history = np.empty(n + 1, np.int32), np.empty(n), np.empty((n, 3), np.int64)
     kept = 0
     for part, goal in passes:
         if run.expired:
             break
-        queue, support = _Queue(heap, np.zeros(n, np.int32), key), np.zeros((n, 2))
+        queue = _Queue(heap, np.zeros(n, np.int32), key)
+        support, shares = np.zeros((n, 2)), np.full(n, np.nan)
         limits = goal, problem.min_size, patience
-        kept += _pass(network, state, queue, support, history, int(part), *limits)
+        kept += _pass(network, state, queue, support, shares, history, int(part), *limits)
     # Sums kept up move by move drift when weights span many scales, so count afresh.
     return problem.parts(labels, sides) if kept else parts
 
@@ -93,6 +94,7 @@ def _pass(
     state: _State,
     queue: _Queue,
     support: Floats,
+    shares: Floats,
     history: Ints,
     part: int,
     goal: float,
@@ -101,11 +103,11 @@ def _pass(
 ) -> int:
     """Move each node at most once, the most willing first, and keep the best prefix of moves.
 
-    A node of another part may be taken if that part stays better than this one was. Returns the
-    number of moves kept.
+    A node of another part may be taken if that part stays better than this one was. `shares`
+    remembers what such nodes add to the cost of their parts. Returns the number of moves kept.
     """
     labels, sides, costs, volumes, sizes = state
-    indptr, indices, _, degrees, mu = network
+    indptr, indices, weights, degrees, mu = network
     heap, slot, key = queue
     record = costs[part] / volumes[part] if sizes[part] >= min_size else np.inf
     level = goal if goal > 0 else record
@@ -114,10 +116,11 @@ def _pass(
         pulls, side = (support[node, 0], support[node, 1]), sides[node] * (labels[node] == part)
         return _best_move(degrees[node], level * mu[node], pulls[0], pulls[1], side, may_leave)
 
+    # Integers are widened before they are passed on, so that each helper is compiled once.
     for node in range(len(labels)):
         if labels[node] == part:
-            _lend_support(network, support, node, sides[node], 1.0)
-    length = 0
+            _lend_support(network, support, node, np.int64(sides[node]), 1.0)
+    length = np.int64(0)
     for node in range(len(labels)):
         if labels[node] == part or support[node, 0] + support[node, 1] > 0:
             eagerness = best_move(node, True)[0]
@@ -127,16 +130,18 @@ def _pass(
     moves = kept = idle = 0
     worst_robbed = 0.0
     while length and idle < patience:
-        node, last = heap[1], heap[length]
+        node, last = np.int64(heap[1]), np.int64(heap[length])
         slot[last] = 1
         length = _rank(heap, slot, key, length - 1, last, key[last])
         slot[node] = 0
-        owner, was = labels[node], sides[node]
+        owner, was = labels[node], np.int64(sides[node])
         side = best_move(node, sizes[part] > min_size)[1]
         if owner != part and owner >= 0:
             if sizes[owner] <= min_size:
                 continue
-            left = (costs[owner] - _share(network, state, node)) / (volumes[owner] - mu[node])
+            if np.isnan(shares[node]):
+                shares[node] = _share(network, state, node)
+            left = (costs[owner] - shares[node]) / (volumes[owner] - mu[node])
             if not left < min(record, level):
                 continue
             worst_robbed = max(worst_robbed, left)
@@ -149,7 +154,9 @@ def _pass(
         if side:
             _lend_support(network, support, node, side, 1.0)
         for entry in range(indptr[node], indptr[node + 1]):
-            other = indices[entry]
+            other = np.int64(indices[entry])
+            if labels[other] == owner:
+                shares[other] += 2 * max(weights[entry] * was * sides[other], 0.0)
             if slot[other] >= 0:
                 eagerness = best_move(other, True)[0]
                 length = _rank(heap, slot, key, length, other, eagerness)

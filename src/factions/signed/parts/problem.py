@@ -8,10 +8,11 @@ import numpy as np
 
 from factions.arrays import Array, Floats, Ints
 from factions.graph import Graph
+from factions.graph.induced import subgraph
 from factions.graph.twins import twins
 from factions.linalg.eigen import Eigenpairs
 from factions.runtime.run import Run
-from factions.signed.modes import Pieces, lowest_modes, pieces_of, restricted
+from factions.signed.modes import Pieces, lowest_modes, pieces_of
 from factions.signed.ratio import part_ratios
 from factions.signed.search.evolution import Search
 from factions.signed.search.network import Camps, Network
@@ -70,7 +71,7 @@ class Problem:
 
     def within(self, members: Ints, k: int) -> "Problem":
         """The problem of k parts in some whole components."""
-        return replace(self, graph=restricted(self.graph, members), mu=self.mu[members], k=k)
+        return replace(self, graph=subgraph(self.graph, members), mu=self.mu[members], k=k)
 
     @cached_property
     def n_edges(self) -> int:
@@ -102,7 +103,8 @@ class Problem:
 
     def parts(self, labels: Ints, sides: Ints) -> Parts:
         labels, sides = labels.astype(np.int32), (sides * (labels >= 0)).astype(np.int8)
-        return Parts(labels, sides, self.total(part_ratios(self.graph, self.mu, labels, sides)))
+        ratios = part_ratios(self.graph, self.mu, (labels + 1) * sides)
+        return Parts(labels, sides, self.total(ratios))
 
     def allows(self, labels: Ints) -> bool:
         return bool(np.bincount(labels + 1, minlength=self.k + 1)[1:].min() >= self.min_size)

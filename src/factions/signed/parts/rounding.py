@@ -8,7 +8,7 @@ from factions.arrays import Floats, Ints
 from factions.linalg.kmeans import kmeans_centres
 from factions.runtime.run import Run
 from factions.signed.parts.problem import Parts, Problem
-from factions.signed.ratio import prefix_ratios
+from factions.signed.ratio import prefix_ratios, sides_of
 
 #: The epsilon of Lemma 5.1: the cut-off rises from 0 to 1 over this projective distance.
 MARGIN = 0.1
@@ -65,7 +65,7 @@ def localise(functions: Floats, lines: Floats, min_size: int = 1) -> Localised:
 def sweep_cells(problem: Problem, localised: Localised) -> list[tuple[Ints, Floats]]:
     """For each cell, its nodes by falling absolute value, and the ratio of each prefix."""
     cells, values = localised
-    sweeps, signs = [], _signs(values)
+    sweeps, signs = [], sides_of(values)
     for cell in range(cells.max() + 1):
         members = np.flatnonzero(cells == cell)
         order = members[np.argsort(-abs(values[members]), kind="stable")]
@@ -84,11 +84,7 @@ def best_prefixes(problem: Problem, localised: Localised) -> Parts:
     labels = np.full(problem.graph.n_nodes, -1)
     for part, (_, members) in enumerate(sorted(prefixes, key=lambda pair: pair[0])[: problem.k]):
         labels[members] = part
-    return problem.parts(labels, _signs(localised.values))
-
-
-def _signs(values: Floats) -> Ints:
-    return 1 - 2 * (values < 0).astype(np.int8)
+    return problem.parts(labels, sides_of(localised.values))
 
 
 def _polar(rows: Floats) -> tuple[Floats, Floats]:

@@ -39,7 +39,7 @@ class Routing:
         residual, excess = self.residual.copy(), self.excess.copy()
         excess[nodes] += (level - self.level) * self.problem.mu[nodes]
         arrays = graph.indptr, graph.indices, self.problem.twins, residual, excess
-        height, queue = np.full(graph.n_nodes, -1, np.int32), np.empty(len(nodes), np.int32)
+        height, queue = np.full(graph.n_nodes, -1, np.int32), np.empty(len(nodes) + 1, np.int32)
         steps = min(int(graph.degrees[nodes].sum()) + 1_000, STEPS_PER_PHASE)
         for _ in range(MOST_PHASES):
             reached = _measure_heights(*arrays, nodes, height, queue)
@@ -72,11 +72,14 @@ def _measure_heights(
     while head < tail:
         node = queue[head]
         head += 1
-        for entry in range(indptr[node], indptr[node + 1]):
-            other = indices[entry]
-            if height[other] == top and residual[twin[entry]] > 0:
-                height[other], queue[tail] = height[node] + 1, other
-                tail += 1
+        above = height[node] + 1
+        for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+            other = np.uint32(indices[entry])
+            # Writing first and advancing only if reached spares a branch that is hard to predict.
+            reached = (height[other] == top) & (residual[np.uint64(twin[entry])] > 0)
+            height[other] -= reached * (top - above)
+            queue[np.uint64(tail)] = other
+            tail += reached
     return tail
 
 
@@ -93,7 +96,7 @@ def _push(
     steps: int,
 ) -> bool:
     """Sweep excess downhill, from the farthest node in, for about `steps`. False if none moved."""
-    top, moved, busy = len(queue), False, True
+    top, moved, busy = len(queue) - 1, False, True
     while busy and steps > 0:
         busy = False
         steps -= reached // 4
@@ -102,8 +105,8 @@ def _push(
             while excess[node] > 0 and height[node] < top:
                 busy = moved = True
                 lowest = top
-                for entry in range(indptr[node], indptr[node + 1]):
-                    other = indices[entry]
+                for entry in range(np.uint64(indptr[node]), np.uint64(indptr[node + 1])):
+                    other = np.uint32(indices[entry])
                     steps -= 1
                     if residual[entry] <= 0:
                         continue

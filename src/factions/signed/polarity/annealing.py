@@ -1,9 +1,7 @@
-"""Improve groups by annealing, with the conditions as fines that rise until they are met.
+"""Improve groups by annealing.
 
 A move is judged by its change to score - polarity * members, which has the sign of its change to
-the ratio. Hard conditions would wall the search in: to grow, the largest group needs every small
-group to take a poor member first. Fines that hover at the break-even price level those walls.
-"""
+the ratio."""
 
 import math
 from typing import NamedTuple
@@ -13,13 +11,12 @@ import numpy as np
 from factions.arrays import Bools, Floats, Ints
 from factions.runtime.jit import kernel
 from factions.runtime.run import Run
+from factions.signed.polarity.fines import adjust_fines, extra_fines, fines_owed
 from factions.signed.polarity.objective import ROUND_OFF, Problem, rivalry
 from factions.signed.polarity.tally import (
     Rules,
     Tally,
     allowed,
-    friendliness,
-    least_size,
     move,
     polarity,
     rules_of,
@@ -31,7 +28,7 @@ FINAL_COOLING = 0.12
 SPARE_CANDIDATES = 40
 FEW_NODES = 300  # Up to here, picking candidates costs more than visiting every node.
 VISITS_PER_CALL = 500_000
-FINE_RISE = 1.13
+SPARE_NOISE = 1_000
 
 
 class Manner(NamedTuple):
@@ -48,6 +45,14 @@ class Record(NamedTuple):
     value: Floats  #: one number
     is_stale: Bools
     stale: Ints  #: a stack, with its height in the last place
+
+
+class _Draws(NamedTuple):
+    """Drawing a number costs as much as a visit, so sweeps read overlapping runs of one pool."""
+
+    temperatures: Floats
+    noise: Floats
+    offsets: Ints  #: where each sweep's run starts
 
 
 def anneal(
@@ -79,10 +84,12 @@ def anneal(
         for first in range(0, len(schedule), step):
             if run.expired:
                 return record.labels
-            chunk = schedule[first : first + step, None]
-            slack = chunk * rng.standard_exponential((len(chunk), len(candidates)))
+            chunk = schedule[first : first + step]
+            noise = rng.standard_exponential(min(len(chunk), 4) * len(candidates) + SPARE_NOISE)
+            offsets = rng.integers(len(noise) - len(candidates), size=len(chunk))
+            draws = _Draws(chunk, noise, offsets)
             arrays = graph.indptr, graph.indices, graph.weights
-            _sweep(*arrays, tally, rules, record, fines, floor, fall, candidates, slack)
+            _sweep(*arrays, tally, rules, record, fines, floor, fall, candidates, draws)
     return record.labels
 
 
@@ -133,104 +140,45 @@ def _sweep(
     floor: Floats,
     fall: float,
     candidates: Ints,
-    slack: Floats,
+    draws: _Draws,
 ) -> None:
-    """Visit the candidates once per row of `slack`, making any move that loses less than it."""
+    """Visit the candidates once per temperature, making any move that loses less than its noise."""
     labels, sizes, ties, table = tally
-    for sweep in range(len(slack)):
+    pull = 2 * (1 + rules.rivalry)
+    for sweep in range(len(draws.offsets)):
+        temperature, offset = draws.temperatures[sweep], draws.offsets[sweep]
         value = polarity(table, sizes, rules)
-        owed = _fines_owed(table, sizes, fines, rules)
+        owed = fines_owed(table, sizes, fines, rules)
         for place in range(len(candidates)):
             node = candidates[place]
             old = labels[node]
             if old >= 0 and sizes[-1] == -1:
                 continue  # The last member stays.
             entry_cost = value - 2 * rules.rivalry * ties[node, -1]
-            present = 2 * (1 + rules.rivalry) * ties[node, old] - entry_cost if old >= 0 else 0.0
+            present = (pull * ties[node, old] - entry_cost) * (old >= 0)
+            slack = temperature * draws.noise[offset + place] - present
+            best = 0.0 if old >= 0 else -math.inf
+            for group in range(rules.k):
+                worth = pull * ties[node, group] - entry_cost
+                best = max(best, -math.inf if group == old else worth)
+            if best + slack + owed < 0:
+                continue  # Most visits end here, after one branch.
             new = (sweep + place) % (rules.k + 1) - 1
             for _ in range(rules.k + 1):
                 new = new + 1 if new + 1 < rules.k else -1
-                worth = 2 * (1 + rules.rivalry) * ties[node, new] - entry_cost if new >= 0 else 0.0
-                room = worth - present + slack[sweep, place]
+                room = slack + (pull * ties[node, new] - entry_cost if new >= 0 else 0.0)
                 if new == old or room + owed < 0:
                     continue
-                if rules.min_share > 0 and room < _extra_fines(
+                if rules.min_share > 0 and room < extra_fines(
                     table, sizes, ties, fines, rules, node, old, new
                 ):
                     continue
                 move(indptr, indices, weights, tally, node, new)
                 value = polarity(table, sizes, rules)
-                owed = _fines_owed(table, sizes, fines, rules)
+                owed = fines_owed(table, sizes, fines, rules)
                 _note_move(record, labels, node, value if owed == 0 else -math.inf)
                 break
-        _adjust_fines(table, sizes, fines, floor, fall, rules)
-
-
-@kernel
-def _size_fines(sizes: Ints, fines: Floats, rules: Rules) -> float:
-    least = least_size(sizes, rules)
-    total = 0.0
-    for group in range(rules.k):
-        total += fines[group, group] * max(least - sizes[group], 0.0)
-    return total
-
-
-@kernel
-def _fines_owed(table: Floats, sizes: Ints, fines: Floats, rules: Rules) -> float:
-    if rules.min_share == 0:
-        return 0.0
-    total = _size_fines(sizes, fines, rules)
-    for group in range(rules.k):
-        for other in range(group):
-            total += fines[group, other] * friendliness(table[group, other], rules)
-    return total
-
-
-@kernel
-def _extra_fines(
-    table: Floats,
-    sizes: Ints,
-    ties: Floats,
-    fines: Floats,
-    rules: Rules,
-    node: int,
-    old: int,
-    new: int,
-) -> float:
-    """What moving `node` from `old` to `new` would add to the fines."""
-    extra = -_size_fines(sizes, fines, rules)
-    sizes[old] -= 1
-    sizes[new] += 1
-    extra += _size_fines(sizes, fines, rules)
-    sizes[old] += 1
-    sizes[new] -= 1
-    for other in range(rules.k):
-        if old >= 0 and other != old:
-            change = (ties[node, old] if other == new else 0.0) - ties[node, other]
-            extra += fines[old, other] * _friendlier_by(table[old, other], change, rules)
-        if new >= 0 and other != new and other != old:
-            extra += fines[new, other] * _friendlier_by(table[new, other], ties[node, other], rules)
-    return extra
-
-
-@kernel
-def _friendlier_by(weight: float, change: float, rules: Rules) -> float:
-    return friendliness(weight + change, rules) - friendliness(weight, rules)
-
-
-@kernel
-def _adjust_fines(
-    table: Floats, sizes: Ints, fines: Floats, floor: Floats, fall: float, rules: Rules
-) -> None:
-    least = least_size(sizes, rules)
-    for group in range(rules.k):
-        for other in range(rules.k):
-            if group == other:
-                broken = sizes[group] < least
-            else:
-                broken = friendliness(table[group, other], rules) > 0
-            factor = FINE_RISE if broken else fall
-            fines[group, other] = max(fines[group, other] * factor, floor[group, other])
+        adjust_fines(table, sizes, fines, floor, fall, rules)
 
 
 @kernel

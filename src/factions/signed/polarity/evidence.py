@@ -14,7 +14,7 @@ import numpy as np
 
 from factions.arrays import Bools, Floats, Ints
 from factions.graph import Graph
-from factions.signed.polarity.objective import block_sums, rivalry, ties_among
+from factions.signed.polarity.objective import Blocks, rivalry
 
 LEVEL = 0.05
 SHUFFLED_SIGNS = "the same edges with their signs shuffled"
@@ -28,12 +28,12 @@ class Verdict(NamedTuple):
     stands_out: Bools
 
 
-def judge(graph: Graph, labels: Ints, table: Floats, requested_k: int) -> Verdict:
-    """Test the groups, whose weights over ordered pairs of nodes are in `table`."""
-    k = len(table)
+def judge(graph: Graph, labels: Ints, blocks: Blocks, requested_k: int) -> Verdict:
+    """Test the groups against the null model that suits the graph."""
+    table, k = blocks.weight, len(blocks.weight)
     if k == 0:
         return Verdict(False, SHUFFLED_SIGNS, 1.0, np.zeros(0, np.bool_))
-    counts = _Counts.of(graph, labels, k)
+    counts = _Counts.of(graph, labels, blocks)
     kept = np.arange(k)
     while True:  # Groups that only make up the number must not sink the others.
         whole = counts.log_evidence(kept, requested_k)
@@ -63,18 +63,16 @@ class _Counts(NamedTuple):
     members: Ints  #: nodes of each group in each tier
 
     @classmethod
-    def of(cls, graph: Graph, labels: Ints, k: int) -> "_Counts":
+    def of(cls, graph: Graph, labels: Ints, blocks: Blocks) -> "_Counts":
         members = np.flatnonzero(labels >= 0)
-        groups = labels[members]
-        u, v, weights = ties_among(graph, members)
         tier = np.frexp(graph.degrees)[1]
-        by_tier = np.zeros((k, tier.max() + 1), np.int64)
-        np.add.at(by_tier, (groups, tier[members]), 1)
+        by_tier = np.zeros((len(blocks.edges), tier.max() + 1), np.int64)
+        np.add.at(by_tier, (labels[members], tier[members]), 1)
         return cls(
             graph.n_edges,
             graph.n_negative_edges,
-            block_sums(groups[u], groups[v], np.ones(len(u)), k),
-            block_sums(groups[u], groups[v], weights < 0, k),
+            blocks.edges,
+            blocks.negative_edges,
             np.bincount(tier)[1:],  # Tier 0 holds the isolated nodes, which are never members.
             by_tier[:, 1:],
         )

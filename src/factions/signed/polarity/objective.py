@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,38 +15,32 @@ from factions.runtime.jit import kernel
 ROUND_OFF = 1e-9
 
 
-def ties_among(graph: Graph, members: Ints) -> tuple[Ints, Ints, Floats]:
-    """The edges among `members`, in both directions, with their ends as places in `members`."""
-    place = np.full(graph.n_nodes, -1, np.int32)
-    place[members] = np.arange(len(members))
-    most = int((graph.indptr[members + 1] - graph.indptr[members]).sum())
-    u, v, weights = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most)
-    count = _gather(graph.indptr, graph.indices, graph.weights, members, place, u, v, weights)
-    return u[:count], v[:count], weights[:count]
+class Blocks(NamedTuple):
+    """k x k tables of what lies between each two groups, over ordered pairs of nodes."""
+
+    weight: Floats
+    absolute_weight: Floats
+    edges: Floats
+    negative_edges: Floats
+
+
+def blocks_of(graph: Graph, labels: Ints, k: int) -> Blocks:
+    weight, count = np.zeros((2, k, k + 1, 2))  # The label -1 lands in a spare column.
+    _add_edges(graph.indptr, graph.indices, graph.weights, labels, weight, count)
+    positive, negative = weight[:, :k, 0], weight[:, :k, 1]
+    return Blocks(positive + negative, positive - negative, count[:, :k].sum(2), count[:, :k, 1])
 
 
 @kernel
-def _gather(
-    indptr: Ints,
-    indices: Ints,
-    weights: Floats,
-    members: Ints,
-    place: Ints,
-    u: Ints,
-    v: Ints,
-    kept: Floats,
-) -> int:
-    count = 0
-    for owner, node in enumerate(members):
-        for entry in range(indptr[node], indptr[node + 1]):
-            u[count], v[count], kept[count] = owner, place[indices[entry]], weights[entry]
-            count += v[count] >= 0
-    return count
-
-
-def block_sums(rows: Ints, columns: Ints, values: Floats, k: int) -> Floats:
-    """Add up `values` in a k x k table."""
-    return np.bincount(rows * k + columns, values, k * k).reshape(k, k).astype(np.float64)
+def _add_edges(
+    indptr: Ints, indices: Ints, weights: Floats, labels: Ints, weight: Floats, count: Floats
+) -> None:
+    for node in range(len(labels)):
+        if labels[node] >= 0:
+            for entry in range(indptr[node], indptr[node + 1]):
+                cell = labels[node], labels[indices[entry]], int(weights[entry] < 0)
+                weight[cell] += weights[entry]
+                count[cell] += 1
 
 
 def rivalry(k: int) -> float:
@@ -73,15 +68,12 @@ class Problem:
 
     def value(self, labels: Ints) -> float:
         """The polarity of these groups, or minus infinity if they break a condition."""
-        members = np.flatnonzero(labels >= 0)
-        groups = labels[members]
-        u, v, weights = ties_among(self.graph, members)
-        table = block_sums(groups[u], groups[v], weights, self.k)
+        sizes = np.bincount(labels + 1, minlength=self.k + 1)[1:]
+        blocks = blocks_of(self.graph, labels, self.k)
+        table = blocks.weight
         if self.constrained:
-            sizes = np.bincount(groups, minlength=self.k)
-            noise = ROUND_OFF * block_sums(groups[u], groups[v], np.abs(weights), self.k)
-            hostile = (table < -noise) | np.eye(self.k, dtype=bool)
+            hostile = (table < -ROUND_OFF * blocks.absolute_weight) | np.eye(self.k, dtype=bool)
             if sizes.min() < self.min_share * sizes.max() or not hostile.all():
                 return -math.inf
         inside = table.trace()
-        return float(inside - rivalry(self.k) * (table.sum() - inside)) / max(len(members), 1)
+        return float(inside - rivalry(self.k) * (table.sum() - inside)) / max(int(sizes.sum()), 1)

@@ -10,12 +10,12 @@ import numpy as np
 
 from factions.arrays import Floats, Ints
 from factions.graph import Graph
-from factions.graph.build import from_edges
-from factions.graph.induced import subgraph
+from factions.graph.induced import placed, subgraph
 from factions.linalg.eigen import eigenpairs
 from factions.linalg.operator import GraphOperator
+from factions.runtime.jit import kernel
 from factions.runtime.run import Run
-from factions.signed.polarity.objective import Problem, rivalry, ties_among
+from factions.signed.polarity.objective import Problem, rivalry
 
 LOOSE_TOLERANCE = 5e-3
 MOST_STEPS = 40
@@ -59,13 +59,11 @@ def _embeddings(problem: Problem, vectors: Floats, run: Run) -> Iterator[Floats]
     core = _densest_part(graph)
     if len(core) < graph.n_nodes / 2 and not run.expired:
         local = leading_vectors(subgraph(graph, core), k, run)
-        padded = np.zeros((graph.n_nodes, local.shape[1]))
-        padded[core] = local
-        yield from _column_choices(padded, k)
+        yield from _column_choices(placed(local, core, graph.n_nodes), k)
     if problem.constrained and not run.expired:
-        u, v, weights = graph.edges()
-        hostile = weights < 0
-        enmity = from_edges(graph.n_nodes, u[hostile], v[hostile], weights[hostile])
+        hostile = np.flatnonzero(graph.weights < 0)
+        indptr = np.searchsorted(hostile, graph.indptr)
+        enmity = Graph(indptr, graph.indices[hostile], graph.weights[hostile])
         yield leading_vectors(enmity, k - 1, run)
 
 
@@ -79,14 +77,15 @@ def _column_choices(vectors: Floats, k: int) -> Iterator[Floats]:
 
 def _densest_part(graph: Graph) -> Ints:
     """Peel off nodes of low absolute weight, round by round, and keep the densest round."""
-    members, strengths = np.arange(graph.n_nodes), graph.strengths
-    best, best_density = members, 0.0
-    while len(members) and (density := strengths.mean()) > 0:
-        if density > best_density:
+    members = best = np.arange(graph.n_nodes)
+    best_density = 0.0
+    while graph.n_edges:
+        strengths, quarter = graph.strengths, (graph.n_nodes - 1) // 4
+        if (density := strengths.mean()) > best_density:
             best, best_density = members, density
-        members = members[strengths > max(0.6 * density, np.quantile(strengths, 0.25)) * (1 + 1e-9)]
-        owners, _, weights = ties_among(graph, members)
-        strengths = np.bincount(owners, np.abs(weights), len(members))
+        cutoff = max(0.6 * density, np.partition(strengths, quarter)[quarter])
+        kept = np.flatnonzero(strengths > cutoff * (1 + 1e-9))
+        graph, members = subgraph(graph, kept), members[kept]
     return best
 
 
@@ -99,13 +98,30 @@ def _round(problem: Problem, embedding: Floats) -> Ints:
     reach = (points @ _poles(points, lengths[rows], problem.k).T).astype(np.float32)
     order = np.argsort(-reach.max(axis=1), kind="stable")
     ranked, groups = rows[order], reach.argmax(axis=1)[order]
-    u, v, weights = ties_among(problem.graph, ranked)
-    gains = weights * np.where(groups[u] == groups[v], 1, -rivalry(problem.k))
-    scores = np.cumsum(np.bincount(np.maximum(u, v), gains, len(ranked)))
+    graph, scores = problem.graph, np.empty(len(ranked))
+    arrays = graph.indptr, graph.indices, graph.weights, ranked, groups
+    _prefix_scores(*arrays, rivalry(problem.k), np.full(graph.n_nodes, -1, np.int32), scores)
     count = int(np.argmax((scores / np.arange(1, len(ranked) + 1)).astype(np.float32))) + 1
-    labels = np.full(len(embedding), -1, np.int32)
-    labels[ranked[:count]] = groups[:count]
-    return labels
+    return placed(groups[:count].astype(np.int32), ranked[:count], len(embedding), -1)
+
+
+@kernel
+def _prefix_scores(
+    indptr: Ints,
+    indices: Ints,
+    weights: Floats,
+    ranked: Ints,
+    groups: Ints,
+    rivalry: float,
+    labels: Ints,
+    scores: Floats,
+) -> None:
+    score = 0.0
+    for rank, node in enumerate(ranked):
+        for entry in range(indptr[node], indptr[node + 1]):
+            label = labels[indices[entry]]
+            score += weights[entry] * (label >= 0) * (1.0 if label == groups[rank] else -rivalry)
+        labels[node], scores[rank] = groups[rank], score
 
 
 def _poles(points: Floats, lengths: Floats, k: int) -> Floats:

@@ -73,12 +73,12 @@ def test_results_as_tables_and_for_gephi(tmp_path):
 
 
 def test_names_stay_text_in_a_spreadsheet(tmp_path):
-    names = ["=1+1", "+A1", "-A1", "@SUM(1)", "-5", "007"]
+    names = ["=1+1", "+A1", "-A1", "@SUM(1)", "@A1+1", "-5", "-1e5", "@ann", "-", "007"]
     result = fx.balance(named_graph(names))
     with pytest.warns(fx.InputWarning, match="apostrophe"):
         fx.write(result, tmp_path / "r.csv")
     written = [line.split(",")[0] for line in (tmp_path / "r.csv").read_text().split()[1:]]
-    assert written == ["'=1+1", "'+A1", "'-A1", "'@SUM(1)", "-5", "007"]
+    assert written == ["'=1+1", "'+A1", "'-A1", "'@SUM(1)", "'@A1+1", *names[5:]]
     fx.write(result, tmp_path / "r.xlsx")
     assert pd.read_excel(tmp_path / "r.xlsx", engine="calamine")["node"].tolist() == names
     assert b"<f>" not in zipfile.ZipFile(tmp_path / "r.xlsx").read("xl/worksheets/sheet1.xml")

@@ -22,7 +22,8 @@ RESULT_SUFFIXES = (*TABLE_SUFFIXES, ".json", *_EXCHANGE)
 GRAPH_SUFFIXES = (".fxg", *TABLE_SUFFIXES, *_EXCHANGE)
 
 _SHEET_ROWS = 1_048_576
-_FORMULA = re.compile(r"\s*(?:[=@]|[-+](?!\d+(?:\.\d+)?\Z))|[\t\r]")
+# A signed number, a lone sign and a handle such as @ann compute nothing, so they stay as typed.
+_FORMULA = re.compile(r"\s*(?:=|@(?![\w.]*\Z)|[-+](?!(?:\d*\.?\d+(?:[eE][-+]?\d+)?)?\Z))|[\t\r]")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^[ #%]| $')
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -62,9 +63,9 @@ def write(what: Any, path: PathLike, *, graph: Any = None) -> None:
 
 def write_table(columns: Columns, suffix: str, file: IO[bytes]) -> None:
     if suffix == ".parquet":
-        from factions.io.frames import to_frame
+        from factions.io.parquet import to_parquet
 
-        to_frame(columns).write_parquet(file)
+        file.write(to_parquet(columns))
     elif suffix == ".xlsx":
         _write_workbook(columns, file)
     elif suffix.endswith(".gz"):

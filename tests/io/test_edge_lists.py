@@ -59,6 +59,9 @@ SAVED = {
     "weight and sign": "from,to,weight,sign\na,b,1.5,+\nb,c,2,-\nc,a,.25,+\nc,d,3,+",
     "weight and type": "from,to,type,w\na,b,1,1.5\nb,c,-1,2\nc,a,1,.25\nc,d,1,3",
     "NetworkX": "".join("{} {} {{'weight': {}}}\n".format(*r.split(",")) for r in BODY.split()),
+    "NetworkX, commas": "".join(
+        "{},{},{{'note': 'x, y', 'weight': {}}}\n".format(*r.split(",")) for r in BODY.split()
+    ),
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
     "xz": lzma.compress(CLEAN.encode()),
@@ -242,22 +245,47 @@ def test_streams(ties):
     assert ties(fx.read(io.StringIO(CLEAN))) == ties(fx.read(io.BytesIO(SAVED["gzip"]))) == TIES
 
 
-def test_many_distinct_ids_outgrow_the_hash_table(load):
-    ends = np.random.default_rng(0).permutation(300_000).reshape(-1, 2)
-    graph = load("".join(f"{u} {v}\n" for u, v in ends.tolist()))
-    assert graph.nodes.tolist() == list(map(str, range(300_000)))
-    assert (graph.indices[ends[:, 0]] == ends[:, 1]).all()
+def test_pandas_column_numbers_above_numbered_nodes_draw_a_warning(load):
+    rows = "".join(f"{at},{at + 1},-1\n" for at in range(20))
+    with pytest.warns(fx.InputWarning, match="pandas"):
+        load(f"0,1,2\n{rows}")
+    assert load(f"0,1,2\n{rows}5,9,3\n").n_edges == 21
 
 
-def _count_edges(path):
-    return fx.read(path).n_edges
+@pytest.mark.parametrize("odd", ["", "07", "7x", "-7", "4294967303"])
+def test_large_files_keep_numbers_and_other_ids_apart(odd, load):
+    """Plain numbers skip the hash table, and with any other id they outgrow it."""
+    ends = np.random.default_rng(0).permutation(150_000).reshape(-1, 2)
+    rows = [(str(u), str(v)) for u, v in ends.tolist()] + [("7", odd or "7")]
+    graph = load("".join(f"{u} {v}\n" for u, v in rows))
+    assert [name for name in graph.nodes if name != odd] == list(map(str, range(150_000)))
+    u, v, _ = graph.edges()
+    found = set(map(frozenset, zip(graph.nodes[u], graph.nodes[v], strict=True)))
+    assert found == {frozenset(row) for row in rows if row[0] != row[1]}
+
+
+@pytest.mark.parametrize("suffix", ["adjlist", "lgl", "npy"])
+def test_formats_that_could_pass_for_edge_lists_are_refused(suffix, load):
+    with pytest.raises(fx.InputError, match=f"{suffix} format is not supported"):
+        load("1 2 3\n2 3 4\n", f"g.{suffix}")
+
+
+def _copy_and_read(path):
+    fx.write(fx.read(path), path)
+    assert fx.read(path).n_edges == len(TIES)
+    path.write_bytes(path.read_bytes()[:-4] + b'\n"x\n')
+    with pytest.raises(fx.InputError):
+        fx.read(path)
 
 
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
-def test_a_forked_worker_reads_after_its_parent(load, tmp_path):
-    load(CLEAN)
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_a_forked_worker_reads_and_writes_after_its_parent(suffix, load, tmp_path):
+    path = tmp_path / f"saved.{suffix}"
+    fx.write(load(CLEAN), path)
+    fx.read(path)
     worker = multiprocessing.get_context("fork").Process(
-        target=_count_edges, args=[tmp_path / "graph.csv"], daemon=True
+        target=_copy_and_read, args=[path], daemon=True
     )
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         worker.start()

@@ -69,6 +69,8 @@ def test_round_off_is_accepted_and_real_asymmetry_can_be_merged():
     noisy = as_graph(dense * (1 + 1e-12 * np.tri(8))).adjacency
     assert (noisy != noisy.T).nnz == 0
     assert np.allclose(noisy.toarray(), dense)
+    blurred = as_graph(dense + np.random.default_rng(1).normal(0, 1e-16, dense.shape))
+    assert ((blurred.adjacency.toarray() != 0) == (dense != 0)).all()
     with pytest.raises(fx.InputError, match=r"one triangle.*merge="):
         as_graph(np.triu(dense))
     assert (fx.read(np.triu(dense), merge="sum").adjacency.toarray() == dense).all()
@@ -180,3 +182,11 @@ def test_from_correlation():
         fx.from_correlation(series)
     expected = series.dropna().corr() - np.eye(4)
     assert np.allclose(fx.from_correlation(series, drop_missing=True).adjacency.toarray(), expected)
+
+
+def test_a_pandas_matrix_keeps_its_index_in_parquet(tmp_path, ties):
+    frame = pd.DataFrame([[0, 1, -2], [1, 0, 0], [-2, 0, 0]], list("cab"), list("cab"))
+    # As pandas stores it, which it can do only with PyArrow.
+    stored = pl.DataFrame(frame.to_dict("list") | {"__index_level_0__": list(frame.index)})
+    stored.write_parquet(tmp_path / "m.parquet")
+    assert ties(fx.read(tmp_path / "m.parquet")) == {"a c": 1, "b c": -2}

@@ -124,7 +124,7 @@ def correlation_clustering(
 def polarized(
     *,
     k: Annotated[int, Option("-k", "--k", help="The number of groups.")] = 2,
-    min_share: Annotated[float, Option(help="The smallest group's share of the grouped.")] = 0.1,
+    min_share: Annotated[float, Option(help="The least size, as a share of the largest.")] = 0.1,
     time_limit: TimeLimit = 10,
     output: Output,
     work: Work,

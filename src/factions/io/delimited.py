@@ -158,6 +158,13 @@ def _check_first_edge(grid: Grid, arcs: Arcs, reading: Reading) -> None:
         reading.doubt(
             f"{grid.place(0)} may hold the counts of nodes and edges; skip it with header=True"
         )
+    if len(grid) > 10 and first == ["0", "1", "2"]:
+        weights = {cell for row in grid.sample()[1:] for cell in row[2:]}
+        if all("." in cell or cell in ("1", "-1") for cell in weights):
+            reading.doubt(
+                f"{grid.place(0)} may be the column numbers that pandas writes; "
+                "skip it with header=True"
+            )
     if len(grid) < 3 or any(re.search(r"\d", cell) or is_missing(cell) for cell in first):
         return
     degrees = np.bincount(np.concatenate([arcs.u, arcs.v]))

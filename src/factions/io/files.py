@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import PurePath
-from typing import Any
+from typing import Any, NoReturn
 
 from factions.errors import InputError
 from factions.graph import Graph
@@ -11,6 +11,7 @@ from factions.io import lists, mapped, objects, packed
 from factions.io.delimited import read_delimited
 from factions.io.merge import merge
 from factions.io.names import inspect
+from factions.io.parquet import read_parquet
 from factions.io.reading import Reading
 from factions.io.source import archive_members, decode, load, name_of, naming
 from factions.io.workbook import read_workbook
@@ -31,7 +32,7 @@ _BY_TEXT = {
     "mtx": r"\s*%+MatrixMarket",
     "pajek": r"(?:\s*%[^\n]*\n)*\s*\*(?:vertices|network)\b",
     "gml": r"(?:\s*(?:#|creator\b|version\b)[^\n]*\n)*\s*graph\s*\[",
-    "networkx": r"(?:#[^\n]*\n)*\S+ \S+ \{(?:\}|'[^\n]*\})\n",
+    "networkx": rf"(?:#[^\n]*\n)*{objects.NETWORKX_LINE}",
 }
 _UNSUPPORTED = {
     "UCINET DL": r"\s*dl(?:\s+n\s*=|\s*\n\s*n\s*=)",
@@ -39,12 +40,20 @@ _UNSUPPORTED = {
     "Graphviz DOT": r"\s*(?:strict\s+)?(?:di)?graph\b[^\n,]*\{",
     "HTML or XML": r"\s*<(?:\?xml|!doctype|html)",
 }
+# Some of these would pass for edge lists, and give another graph.
+_UNSUPPORTED_SUFFIXES = (
+    ".adjlist",
+    ".lgl",
+    ".g6",
+    ".s6",
+    ".npy",
+    ".mat",
+    ".pickle",
+    ".pkl",
+    ".rds",
+)
 _LINE_READERS = {"pajek": lists.read_pajek, "metis": lists.read_metis, "sif": lists.read_sif}
-_BINARY_READERS = {
-    "xlsx": read_workbook,
-    "parquet": packed.read_parquet,
-    "npz": packed.read_npz,
-}
+_BINARY_READERS = {"xlsx": read_workbook, "parquet": read_parquet, "npz": packed.read_npz}
 
 
 def read_file(source: Any, reading: Reading) -> Graph:
@@ -91,7 +100,10 @@ def _given_format(name: str, reading: Reading) -> str | None:
     """The format that the options or else the file's name give; None for delimited text."""
     if reading.format is not None:
         return None if reading.format in ("edges", "matrix") else reading.format
-    return _BY_SUFFIX.get(PurePath(re.sub(r"\.(gz|bz2|xz)$", "", name.lower())).suffix)
+    suffix = PurePath(re.sub(r"\.(gz|bz2|xz)$", "", name.lower())).suffix
+    if suffix in _UNSUPPORTED_SUFFIXES:
+        _refuse(f"the {suffix} format")
+    return _BY_SUFFIX.get(suffix)
 
 
 def _binary_format(data: bytes) -> str | None:
@@ -118,5 +130,9 @@ def _binary_format(data: bytes) -> str | None:
 def _text_format(head: str) -> str | None:
     for title, pattern in _UNSUPPORTED.items():
         if re.match(pattern, head, re.IGNORECASE):
-            raise InputError(f"{title} is not supported; export an edge list, GraphML or Pajek")
+            _refuse(title)
     return next((k for k, start in _BY_TEXT.items() if re.match(start, head, re.IGNORECASE)), None)
+
+
+def _refuse(title: str) -> NoReturn:
+    raise InputError(f"{title} is not supported; export an edge list, GraphML or Pajek")

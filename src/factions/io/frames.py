@@ -7,7 +7,7 @@ import numpy as np
 from factions.arrays import Array
 from factions.errors import InputError, one_of
 from factions.graph import Graph
-from factions.io.grid import Cells
+from factions.io.grid import Cells, whole_cells
 from factions.io.matrix import from_labelled
 from factions.io.matrix_table import matrix_layout
 from factions.io.merge import merge
@@ -127,13 +127,7 @@ def _cells(columns: list[Array]) -> Cells:
         all(column.dtype.kind in "iu" for column in columns)
         and np.result_type(*columns).kind != "f"
     ):
-        ids = np.column_stack(columns)
-        if ids.size and ids.min() >= 0 and ids.max() < 4 * ids.size:
-            used = np.zeros(int(ids.max()) + 1, bool)
-            used[ids] = True
-            return Cells(np.flatnonzero(used), (np.cumsum(used, dtype=np.int32) - 1)[ids])
-        values, codes = np.unique(ids, return_inverse=True)
-        return Cells(values, codes.reshape(ids.shape))
+        return whole_cells(np.column_stack(columns))
     lists = [column.tolist() for column in columns]
     if {isinstance(cells[0], str) and cells[0] != "" for cells in lists if cells} == {True, False}:
         lists = [list(map(str, cells)) for cells in lists]  # One column was parsed as numbers.

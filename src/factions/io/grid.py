@@ -15,7 +15,7 @@ from factions.errors import InputError
 from factions.graph.build import blocks
 from factions.runtime.jit import kernel
 
-_TAB, _NEWLINE, _SPACE, _QUOTE, _HASH, _PERCENT = b'\t\n "#%'
+_TAB, _NEWLINE, _SPACE, _QUOTE, _HASH, _PERCENT, _ZERO = b'\t\n "#%0'
 _BATCH = 1 << 16
 
 
@@ -24,6 +24,16 @@ class Cells(NamedTuple):
 
     values: Array
     codes: Ints
+
+
+def whole_cells(numbers: Ints) -> Cells:
+    """Whole numbers as codes for their distinct values, which come out in order."""
+    if numbers.size and numbers.min() >= 0 and numbers.max() < 4 * numbers.size:
+        used = np.zeros(int(numbers.max()) + 1, bool)
+        used[numbers] = True
+        return Cells(np.flatnonzero(used), (np.cumsum(used, dtype=np.int32) - 1)[numbers])
+    values, codes = np.unique(numbers, return_inverse=True)
+    return Cells(values, codes.reshape(numbers.shape))
 
 
 @dataclass(frozen=True)
@@ -80,6 +90,9 @@ class Grid:
         """
         wanted = np.array(columns, np.int64)
         codes = np.empty((len(self), len(wanted)), np.int32)
+        if len(self) > _BATCH and self._holds_small_numbers(wanted, codes):
+            values, codes = whole_cells(codes)
+            return Cells(np.fromiter(map(str, values.tolist()), object, len(values)), codes)
         firsts = np.empty(codes.size, np.int64)
         slots = np.zeros((1, 2), np.uint64)
         count = 0
@@ -93,6 +106,15 @@ class Grid:
                     self._encode(firsts[known], slots, firsts, known.start, spare)
             count = self._encode(cells, slots, firsts, count, codes[block].ravel())
         return Cells(np.fromiter(self._text(firsts[:count]), object, count), codes)
+
+    def _holds_small_numbers(self, columns: Ints, numbers: Ints) -> bool:
+        """Numbered nodes need no hashing: each number is its own slot."""
+        limit = min(4 * numbers.size, 2**31)
+        for block in blocks(len(self)):
+            rows = self.starts[block], self.widths[block]
+            if not _parse_whole(self.content, self.offsets, *rows, columns, limit, numbers[block]):
+                return False
+        return True
 
     def _encode(self, cells: Ints, slots: Ints, firsts: Ints, count: int, codes: Ints) -> int:
         hashes = np.empty((len(cells), 2), np.uint64)
@@ -208,6 +230,35 @@ def _split(
             rows += 1
             starts[rows] = cell
     return at, line, rows, comments
+
+
+@kernel
+def _parse_whole(
+    content: Ints,
+    offsets: Ints,
+    starts: Ints,
+    widths: Ints,
+    columns: Ints,
+    limit: int,
+    numbers: Ints,
+) -> bool:
+    """Stops at a cell that is not a number below `limit`, spelt as `str` would spell it."""
+    for row in range(len(starts)):
+        for at in range(len(columns)):
+            if columns[at] >= widths[row]:
+                return False
+            begin, end = offsets[starts[row] + columns[at]], offsets[starts[row] + columns[at] + 1]
+            if not 0 < end - begin <= 10 or (end - begin > 1 and content[begin] == _ZERO):
+                return False
+            number, digits = 0, True
+            for index in range(begin, end):
+                digit = np.int64(content[np.uint64(index)]) - _ZERO
+                digits &= (digit >= 0) & (digit <= 9)
+                number = 10 * number + digit
+            if not digits or number >= limit:
+                return False
+            numbers[row, at] = number
+    return True
 
 
 @kernel

@@ -130,15 +130,22 @@ def _from_rows(
 
 def _symmetric(matrix: Any, names: Array | None, *, single: bool) -> Any:
     """The mean of `matrix` and its transpose, which may differ only by round-off."""
-    half, mirror = matrix / 2, matrix.T.tocsr() / 2
+    mirror = matrix.T.tocsr()
+    if (matrix.indptr == mirror.indptr).all() and (matrix.indices == mirror.indices).all():
+        # The usual case needs no sparse arithmetic, which is several times slower.
+        step = mirror.data / 2 - matrix.data / 2
+        if (np.abs(step) <= 1e-7 * np.abs(matrix.data)).all():
+            matrix.data = np.where(step, matrix.data / 2 + mirror.data / 2, matrix.data)
+            return matrix
+    half, mirror = matrix / 2, mirror / 2
     gap = abs(half - mirror)
-    if not gap.nnz:
-        return matrix
     mean = half + mirror
     excess = (gap - 1e-6 * abs(mean)).tocoo()
-    wrong = excess.data > (1e-6 if single else 1e-9) * np.abs(half.data).max()
+    noise = (1e-6 if single else 1e-9) * np.abs(half.data).max()
+    wrong = excess.data > noise
     if not wrong.any():
-        return mean
+        # A tiny pair whose two cells disagree is a zero with round-off on it, and no edge.
+        return mean.multiply((abs(mean) > noise) + (abs(mean) > 1e6 * gap)).tocsr()
     i, j = int(excess.row[wrong][0]), int(excess.col[wrong][0])
     rows, columns = matrix.nonzero()
     if (rows < columns).all() or (rows > columns).all():

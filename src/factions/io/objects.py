@@ -2,6 +2,7 @@
 
 import io
 import re
+from ast import literal_eval
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +17,8 @@ from factions.io.names import encode, in_order, labels_or_ids
 from factions.io.reading import Reading, refusing, shown
 from factions.io.table import Table, signed_weights
 
+#: Two ids and a dict of attributes, as `write_edgelist` has them. The group is the separator.
+NETWORKX_LINE = r"[^\n]+?([ \t,;])\{(?:\}|'[^\n]*\})\n"
 _TITLES = {"gml": "GML", "graphml": "GraphML", "gexf": "GEXF", "networkx": "NetworkX edge list"}
 
 
@@ -57,16 +60,29 @@ def read_exchange(kind: str, content: Any, reading: Reading) -> Arcs:
         elif kind == "gexf":
             graph = nx.read_gexf(io.BytesIO(content))
         else:
-            lines = [line for line in content.split("\n") if not line.startswith("# ")]
-            if short := [at for at, line in enumerate(lines, 1) if len(line.split()) == 1]:
-                raise ValueError(f"line {short[0]} has one node")
-            graph = nx.parse_edgelist(lines, comments=None, create_using=nx.MultiDiGraph)
+            graph = _parse_edge_list(content)
     ids = np.array([str(node) for node in graph], object)
     if len(set(ids)) < len(ids) or "" in ids:
         raise InputError("a node id is empty or repeated; give each node its own")
     labels = [data.get("label", data.get("name")) for _, data in graph.nodes(data=True)]
     arcs = from_networkx(graph, reading, labels_or_ids(labels, ids, reading))
     return replace(arcs, format=_TITLES[kind])
+
+
+def _parse_edge_list(text: str) -> Any:
+    """NetworkX's own parser skips short lines, and loses the commas of a dict."""
+    import networkx as nx
+
+    first = re.search(NETWORKX_LINE, text)
+    separator = first[1].strip(" ") or None if first else None
+    graph = nx.MultiDiGraph()
+    for at, line in enumerate(text.split("\n"), 1):
+        if line.strip() and not line.startswith("# "):
+            cells = [cell.strip() for cell in line.split(separator, 2)]
+            if len(cells) < 2 or not all(cell.startswith("{") for cell in cells[2:]):
+                raise ValueError(f"line {at:,} is not two ids and their attributes")
+            graph.add_edges_from([(*cells[:2], literal_eval(cells[2]) if cells[2:] else {})])
+    return graph
 
 
 def _arcs(

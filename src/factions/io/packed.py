@@ -1,4 +1,4 @@
-"""Formats that a library reads whole: Parquet, Matrix Market and SciPy's npz."""
+"""Formats that a library reads whole: Matrix Market and SciPy's npz."""
 
 import io
 import re
@@ -7,24 +7,12 @@ import numpy as np
 
 from factions.errors import InputError
 from factions.graph import Graph
-from factions.io.frames import frame_columns, from_frame
 from factions.io.matrix import check_dense_size, from_dense, from_sparse
 from factions.io.merge import Arcs, merge
 from factions.io.names import check_declared, numbered
 from factions.io.reading import Reading, refusing, shown
-from factions.io.source import MAX_EXPANSION, check_expansion
+from factions.io.source import MAX_EXPANSION
 from factions.io.table import two_modes
-
-
-def read_parquet(data: bytes, reading: Reading) -> Graph:
-    import polars as pl
-
-    with refusing("Parquet"):
-        rows = pl.scan_parquet(io.BytesIO(data)).select(pl.len()).collect().item()
-        check_expansion(8 * rows, len(data))
-        frame = frame_columns(pl.read_parquet(io.BytesIO(data)))
-    assert frame is not None
-    return from_frame(frame, reading)
 
 
 def read_npz(data: bytes, reading: Reading) -> Graph:

@@ -38,18 +38,42 @@ def laplacian_pairs(adjacency, count):
     return 1 - values[::-1], scale * vectors[:, ::-1]
 
 
-def sweep(adjacency, vector):
+def unit_laplacian_vector(adjacency):
+    """The lowest eigenvector of D - A. LOBPCG with the diagonal is far quicker here than eigsh."""
+    from scipy.sparse import diags_array
+    from scipy.sparse.linalg import lobpcg
+
+    degrees = strengths(adjacency)
+    start = np.random.default_rng(0).standard_normal((len(degrees), 1))
+    matrix, jacobi = diags_array(degrees) - adjacency, diags_array(1 / degrees)
+    return lobpcg(matrix, start, M=jacobi, largest=False, tol=1e-4, maxiter=2000)[1][:, 0]
+
+
+def sweep(adjacency, vector, unit=False):
     """The least signed bipartiteness ratio over the vector's two-sided thresholds."""
     order = np.argsort(-np.abs(vector))
     rank, sides, edges = np.argsort(order), np.where(vector < 0, -1, 1), adjacency.tocoo()
     joins_at = np.maximum(rank[edges.row], rank[edges.col])
     satisfied = (edges.data * sides[edges.row] * sides[edges.col]).clip(0)
     gains = np.bincount(joins_at, satisfied, len(rank))
-    return (1 - np.cumsum(gains) / np.cumsum(strengths(adjacency)[order])).min()
+    degrees = np.cumsum(strengths(adjacency)[order])
+    return ((degrees - np.cumsum(gains)) / (np.arange(1, len(rank) + 1) if unit else degrees)).min()
 
 
 def spectral_sweep(adjacency):
     return sweep(adjacency, laplacian_pairs(adjacency, 1)[1][:, 0])
+
+
+def unit_spectral_sweep(adjacency):
+    return sweep(adjacency, unit_laplacian_vector(adjacency), unit=True)
+
+
+def correlations(series):
+    from scipy.sparse import csr_array
+
+    matrix = np.corrcoef(series.T)
+    np.fill_diagonal(matrix, 0)
+    return csr_array(matrix)
 
 
 def balance(adjacency):

@@ -45,6 +45,7 @@ class Call(NamedTuple):
     finish: Callable[[Any], Any] = lambda output: output  #: its output, to what Quality scores
     note: Callable[[Any], str] = lambda output: ""  #: its output, to a remark such as "proved"
     patience: float | None = None  #: seconds after which a peer is stopped; not for igraph
+    once: bool = False  #: whether to run it just once, because its time is of no interest
 
 
 class Quality(NamedTuple):

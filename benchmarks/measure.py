@@ -59,7 +59,7 @@ def measure(contender, data, quality):
             output, seconds, megabytes = _run_watching_memory(call.run, prepared)
     except TimeoutError:
         return Measurement(call.patience, note="stopped unfinished")
-    if seconds < LONG_RUN or compiled.buffer:
+    if (seconds < LONG_RUN and not call.once) or compiled.buffer:
         del output
         output, seconds, megabytes = _run_watching_memory(call.run, prepared)
         for _ in range(int(min(SECONDS_OF_REPEATS / seconds, MOST_REPEATS))):

@@ -42,6 +42,9 @@ def dense(n):
     return fx.generate.block_model(n, degree=n / 3, tau=4, flipped=0.4, seed=SEED)
 
 
+SHAPES = (sparse, hub_heavy, triangle_rich, dense)
+
+
 class Case:
     """The largest component of one such graph, in the forms that calls and peers take."""
 
@@ -74,6 +77,15 @@ class Case:
     @cached_property
     def proof(self):
         return fx.frustration(self.signed, time_limit=1)
+
+    @cached_property
+    def groups(self):
+        return fx.communities(self.unsigned, k=2)
+
+    @cached_property
+    def series(self):
+        """As many as make a complete graph of about this one's size."""
+        return fx.generate.factor_series(int((2 * self.signed.n_edges) ** 0.5)).series
 
     def broken_weight(self, labels):
         u, v, weights = self.signed.edges()

@@ -9,243 +9,44 @@ after 10 s, which makes the speed-up a lower bound.
 FACTIONS_TABLE=full runs every call on every graph.
 """
 
-import io
-import os
 from functools import partial
-from operator import attrgetter
-from typing import Any, NamedTuple
 
-import numpy as np
+from benchmarks import calls, shapes
+from benchmarks.calls import FULL
+from benchmarks.harness import Input, Row, Target
 
-import factions as fx
-from benchmarks import baselines, polarized, shapes
-from benchmarks.harness import Call, Input, Quality, Row, Target, to_igraph
-from benchmarks.measure import command
-
-FULL = os.environ.get("FACTIONS_TABLE") == "full"
-PATIENCE = 120 if FULL else 10
 #: Nodes, nodes of the dense graph, and the time limit of searches.
 SIZES = {"small": (100, 100, 1), "medium": (10_000, 1000, 1), "large": (1_000_000, 3000, 5)}
-
-signed, unsigned, labels = attrgetter("signed"), attrgetter("unsigned"), attrgetter("labels")
-AMI = Quality("AMI", lambda case, found: fx.metrics.ami(case.labels, found))
-OVERLAP = Quality("overlap", lambda case, found: fx.metrics.overlap(case.labels, found))
-BROKEN = Quality("broken weight", shapes.Case.broken_weight, higher_is_better=False)
-POLARITY = Quality("polarity", lambda case, found: polarized.polarity(2, True, case.signed, found))
-RATIO = Quality("ratio", lambda _, ratio: ratio, higher_is_better=False)
-TRACE = Quality("sum of eigenvalues", lambda _, values: round(sum(values), 5), False)
+#: Calls that try every set or cycle refuse larger graphs.
+TINY_NODES = 14
 
 
-class Job(NamedTuple):
-    name: str
-    ours: Any
-    peers: dict[str, Call]
-    quality: Quality | None = None
-    slack: float = 0  #: how far quality may differ by chance alone
-
-
-def peer(run, form="signed.adjacency", finish=lambda output: output):
-    return Call(run, attrgetter(form) if isinstance(form, str) else form, finish, patience=PATIENCE)
-
-
-def bracket(result):
-    return "proved" if result.optimal else f"bound {result.lower:,.6g}"
-
-
-def main_calls(limit):
-    yield Job(
-        "communities()",
-        Call(fx.communities, unsigned, labels, lambda result: f"k = {result.k}"),
-        {"igraph Leiden": Call(baselines.leiden, lambda case: to_igraph(case.unsigned))},
-        AMI,
-        0.02,
-    )
-    yield Job(
-        f"cheeger(time_limit={limit})",
-        Call(partial(fx.cheeger, time_limit=limit), signed, attrgetter("upper"), bracket),
-        {"SciPy eigsh, NumPy sweep": peer(baselines.spectral_sweep)},
-        RATIO,
-    )
-    yield Job(
-        "balance()",
-        Call(partial(fx.balance, conflict=False), signed, attrgetter("negative_triangles")),
-        {"SciPy components and products": peer(baselines.balance, finish=lambda both: both[1])},
-        Quality("negative triangles", lambda _, count: count),
-    )
-    yield Job(
-        f"correlation_clustering(time_limit={limit})",
-        Call(partial(fx.correlation_clustering, time_limit=limit), signed, labels, bracket),
-        {"igraph Leiden, CPM": Call(baselines.signed_leiden, lambda case: to_igraph(case.signed))},
-        BROKEN,
-    )
-
-
-def further_calls(limit, sweeps):
-    hessian = {"SciPy Bethe Hessian": peer(baselines.bethe_hessian, "unsigned.adjacency")}
-    yield Job(
-        "communities(k=2)", Call(partial(fx.communities, k=2), unsigned), hessian, OVERLAP, 0.02
-    )
-    yield Job(
-        "communities(k=2), signed",
-        Call(partial(fx.communities, k=2), signed),
-        {"SciPy Bethe Hessian": peer(baselines.bethe_hessian)},
-        OVERLAP,
-        0.02,
-    )
-    yield Job(
-        f"frustration(time_limit={limit})",
-        Call(partial(fx.frustration, time_limit=limit), signed, labels, bracket),
-        {f"dwave annealing, {sweeps:,} sweeps": peer(partial(baselines.annealing, sweeps=sweeps))},
-        BROKEN,
-    )
-    yield Job(
-        f"polarized(time_limit={limit})",
-        Call(partial(fx.polarized, time_limit=limit), signed, labels),
-        {"SciPy eigenvector rounding": peer(partial(polarized.repaired_rounding, k=2))},
-        POLARITY,
-    )
-    yield Job(
-        "read(CSV)",
-        Call(fx.read, attrgetter("signed_file")),
-        {"pandas to SciPy": peer(baselines.read_matrix, "signed_file")},
-    )
-
-
-def other_calls(limit):
-    hessian = {"SciPy Bethe Hessian": peer(baselines.bethe_hessian, "unsigned.adjacency")}
-    for method in ("belief_propagation", "bethe_hessian", "non_backtracking", "paths", "distance"):
-        call = Call(partial(fx.communities, k=2, method=method), unsigned)
-        yield Job(f"communities(k=2, method={method})", call, hessian, OVERLAP, 0.02)
-    fit = Call(
-        lambda matrix: fx.Communities(2).fit_predict(matrix), attrgetter("unsigned.adjacency")
-    )
-    yield Job("Communities(2).fit_predict", fit, hessian, OVERLAP, 0.02)
-    yield Job(
-        "spectrum(k=4)",
-        Call(partial(fx.spectrum, k=4), signed, attrgetter("eigenvalues")),
-        {"SciPy eigsh": peer(lambda matrix: baselines.laplacian_pairs(matrix, 4)[0])},
-        TRACE,
-        1e-5,
-    )
-    yield Job(
-        f"cheeger(k=3, time_limit={limit})",
-        Call(partial(fx.cheeger, k=3, time_limit=limit), signed, note=bracket),
-        {"SciPy eigsh, vectors only": peer(partial(baselines.laplacian_pairs, count=3))},
-    )
-    yield Job(
-        "sweep",
-        lambda case: fx.sweep(case.signed, case.vector).ratio,
-        {"NumPy": peer(lambda both: baselines.sweep(*both), with_matrix("vector"))},
-        RATIO,
-    )
-    yield Job(
-        "ratio",
-        lambda case: fx.ratio(case.signed, case.sides),
-        {"SciPy": peer(lambda both: whole_ratio(*both), with_matrix("sides"))},
-        RATIO,
-    )
-    yield Job(
-        "write(CSV)",
-        lambda case: fx.write(case.signed, case.path("ours.csv")),
-        {"pandas": peer(write_with_pandas, lambda case: case)},
-    )
-    for score, name in (("ami", "adjusted_mutual_info_score"), ("ari", "adjusted_rand_score")):
-        guess = lambda case: (case.labels, case.vector > 0)  # noqa: E731
-        ours = Call(lambda both, score=score: getattr(fx.metrics, score)(*both), guess)
-        yield Job(f"metrics.{score}", ours, {"scikit-learn": peer(partial(score_of, name), guess)})
-    yield from calls_without_peers()
-
-
-def calls_without_peers():
-    calls = {
-        "verify": lambda case: fx.verify(case.signed, case.proof),
-        "rayleigh": lambda case: fx.rayleigh(case.signed, case.vector),
-        "expansion": lambda case: fx.expansion(case.signed, case.labels > 0),
-        "switch": lambda case: fx.switch(case.signed, case.labels > 0),
-        "switching_equivalent": lambda case: fx.switching_equivalent(
-            case.signed, fx.negate(case.signed)
-        ),
-        "operators.laplacian": lambda case: fx.operators.laplacian(case.signed),
-        "operators.bethe_hessian": lambda case: fx.operators.bethe_hessian(case.signed),
-        "operators.non_backtracking": lambda case: fx.operators.non_backtracking(case.signed),
-        "operators.self_avoiding": lambda case: fx.operators.self_avoiding(case.signed),
-        "operators.distance": lambda case: fx.operators.distance(case.signed),
-        "metrics.modularity": lambda case: fx.metrics.modularity(case.signed, case.labels),
-    }
-    return (Job(name, call, {}) for name, call in calls.items())
-
-
-def commands(limit):
-    def job(name, options, script=None, quality=None, file="signed_file", slack=0):
-        def ours(case):
-            words = [word(case) if callable(word) else word for word in options]
-            return command("factions", name, getattr(case, file), *words)
-
-        run = partial(command, "python", baselines.__file__, script)
-        finish = printed_groups if quality else str
-        peers = {f"script: {script}": Call(run, attrgetter(file), finish)} if script else {}
-        return Job(f"factions {name}", Call(ours, finish=finish), peers, quality, slack)
-
-    search = ["--time-limit", limit, "-o", "-"]
-    yield job("communities", ["-o", "-"], "leiden", AMI, "unsigned_file", 0.02)
-    yield job("info", [], "read")
-    yield job("convert", [lambda case: case.path("graph.fxg")])
-    yield job("cheeger", search, "sweep")
-    yield job("balance", [], "balance")
-    yield job("frustration", search, "annealing", BROKEN)
-    yield job("correlation-clustering", search, "signed_leiden", BROKEN)
-    yield job("polarized", search, quality=POLARITY)
-    yield job("spectrum", ["-k", 4], "spectrum")
-    yield job("verify", [lambda case: case.saved(case.proof, "proof.json")])
-    yield job("report", ["--time-limit", limit, "-o", lambda case: case.path("report.html")])
-
-
-def with_matrix(name):
-    return lambda case: (case.signed.adjacency, getattr(case, name))
-
-
-def whole_ratio(adjacency, sides):
-    return (1 - sides @ (adjacency @ sides) / np.abs(adjacency.data).sum()) / 2
-
-
-def write_with_pandas(case):
-    import pandas
-
-    columns = dict(zip(("source", "target", "weight"), case.signed.edges(), strict=True))
-    pandas.DataFrame(columns).to_csv(case.path("theirs.csv"), index=False)
-
-
-def score_of(name, both):
-    from sklearn import metrics
-
-    return getattr(metrics, name)(*both)
-
-
-def printed_groups(finished):
-    nodes, groups = np.loadtxt(
-        io.StringIO(finished.stdout), int, delimiter=",", skiprows=1, usecols=(0, 1), unpack=True
-    )
-    return groups[np.argsort(nodes)]
-
-
-def rows(size, shape):
-    n, dense_n, limit = SIZES[size]
-    n = dense_n if shape is shapes.dense else n
-    name = f"{size}, {shape.__name__.replace('_', '-')}, {n:,} nodes"
-    source = Input(name, partial(shapes.Case, shape, n))
-    everything = FULL or size != "large"
-    jobs = list(main_calls(limit))
+def jobs(size, shape):
+    limit, everything = SIZES[size][2], FULL or size != "large"
+    yield from calls.main_calls(limit)
     if everything or shape is shapes.sparse:
-        jobs += further_calls(limit, sweeps=100 if size == "large" else 1000)
+        yield from calls.further_calls(limit, sweeps=100 if size == "large" else 1000)
     if everything:
-        jobs += other_calls(limit)
+        yield from calls.other_calls(limit)
     if FULL or shape is shapes.sparse:
-        jobs += list(commands(limit))[: None if everything else 3]
+        yield from list(calls.commands(limit))[: None if everything else 3]
+    if FULL or (everything and shape is shapes.sparse):
+        yield from calls.pictures(limit)
+
+
+def rows(source, jobs):
     for job in jobs:
         behind = job.slack if job.quality else None
         target = Target(speedup=2, behind=behind) if job.peers else Target()
         yield Row(job.name, source, job.ours, job.peers, job.quality, target)
 
 
-SHAPES = (shapes.sparse, shapes.hub_heavy, shapes.triangle_rich, shapes.dense)
-ROWS = [row for size in SIZES for shape in SHAPES for row in rows(size, shape)]
+def case(size, shape, n):
+    name = f"{size}, {shape.__name__.replace('_', '-')}, {n:,} nodes"
+    return Input(name, partial(shapes.Case, shape, n))
+
+
+ROWS = list(rows(case("tiny", shapes.sparse, TINY_NODES), calls.exhaustive_calls()))
+for size, (n, dense_n, _) in SIZES.items():
+    for shape in shapes.SHAPES:
+        ROWS += rows(case(size, shape, dense_n if shape is shapes.dense else n), jobs(size, shape))

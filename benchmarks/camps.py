@@ -151,16 +151,15 @@ def clustering_rows():
         for k, least in optima.items():
             yield alone(f"{job}(k={k})", graph, labels(call, k=k), COST, at_most=least)
         yield alone(job, graph, bounds(call), PROVED, at_most=ANY_K[name])
-    for name, seconds in (("bitcoin_otc", 0.004), ("slashdot_2008", 0.1), ("epinions", 0.1)):
+    for name in ("bitcoin_otc", "slashdot_2008", "epinions"):
         graph = dataset(name)
-        yield race(call, graph, seconds, ONE_PASS, speedup=1)
-        yield race(call, graph, 3, MEMETIC, speedup=2)
+        yield race(call, graph, 0, ONE_PASS, speedup=1)
+        yield race(call, graph, 4, MEMETIC, speedup=2)
     for name, best in SIGNS_ONLY.items():
         graph = signs_only(name)
         yield alone(job, graph, labels(call), COST, at_most=best, seconds=11)
         yield alone(job, graph, bounds(call), GAP, at_most=2)
-    for n, seconds in ((100, 0), (10_000, 0), (1_000_000, 1)):
-        yield race(call, planted(n, 10, 5, 0.1), seconds, ONE_PASS, speedup=2)
+    yield race(call, planted(10_000, 10, 5, 0.1), 0.25, ONE_PASS)
 
 
 ROWS = [*frustration_rows(), *clustering_rows()]

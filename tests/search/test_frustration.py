@@ -184,6 +184,17 @@ def test_shuffles_are_the_same_on_an_executor():
     assert len(set(apart)) == 8
 
 
+def test_shuffles_run_on_dask(monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    # Keep Dask from probing a public host for its own address.
+    monkeypatch.setattr("distributed.utils._get_ip", lambda *_, **__: "127.0.0.1")
+    matrix = random_matrix(np.random.default_rng(8), 20)
+    local = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+    with distributed.Client(processes=False, n_workers=1, **local) as client:
+        apart = solved(matrix, shuffles=4, executor=client.get_executor()).shuffled.values
+    assert np.array_equal(apart, solved(matrix, shuffles=4).shuffled.values)
+
+
 def test_shuffles_keep_to_the_time_limit():
     result = solved(enemies(5), shuffles=1000, time_limit=0)
     assert (result.timed_out, len(result.shuffled.values), result.shuffled.p_value) == (True, 0, 1)

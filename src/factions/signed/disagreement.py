@@ -34,7 +34,7 @@ class BoundedSplit(Result):
     lower: float
     #: The weight of the edges that disagree with this split.
     upper: float
-    #: Whether the bounds meet, to nine digits if the weights have no common step.
+    #: Whether the bounds meet, to nine digits.
     optimal: bool
     timed_out: bool
     #: Proves `certificate.bound`. Where `lower` is higher, the rest was proved by branching.

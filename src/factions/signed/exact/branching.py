@@ -19,8 +19,8 @@ from factions.signed.search.network import Camps, Network, from_edges
 
 #: A branch is split after a few rounds in a row that each close less than this share of its gap.
 SLOW, PATIENCE = 0.07, 2
-#: The size of the whole tree is judged only once this share of the budget is spent.
-TRIAL = 0.2
+#: The size of the whole tree is judged only after this share of the budget, or this much work.
+TRIAL, LONGEST_TRIAL = 0.2, 1e7
 #: What a round of ascent costs beyond its conflicts' edges, counted in such edges.
 ROUND_OVERHEAD = 2000
 #: Prices this near to 0 or 1 leave no edge worth deciding.
@@ -52,8 +52,8 @@ class Tree:
         Gives up once the tree looks set to need more than `budget`, in edges of conflicts read.
         """
         waiting = [Branch(root.best.total, 0, self._weights, 0.0, (root.pool, root.prices))]
-        done = 0.0
-        while waiting and not self._run.expired and self._work <= budget * max(done, TRIAL):
+        trial, done = min(TRIAL * budget, LONGEST_TRIAL), 0.0
+        while waiting and not self._run.expired and self._work <= max(trial, budget * done):
             branch = self._tighten(waiting.pop())
             if branch.bound >= self._enough:
                 done += 0.5**branch.depth

@@ -23,14 +23,17 @@ from factions.signed.search.reductions import reduce
 TOLERANCE = 1e-9
 #: Networks this small are enumerated at once, and those up to the second size if bounds fail.
 TINY_NODES, SMALL_NODES = 14, 64
+#: On a small network, enumeration beats the tree if the gap is wider than this many edges.
+SMALL_REACH = 6
 #: The work that a quick try at enumeration may do.
 QUICK_ENUMERATION = 1e8
 #: The work that each kind of branching may do for each second of the time limit, by its own count.
 ENUMERATION_PER_SECOND, TREE_PER_SECOND = 5e8, 1.5e6
-#: HiGHS gets this many rows for each second of the time limit, within bounds on the seconds.
-ROWS_PER_SECOND, LEAST_SECONDS, MOST_SECONDS = 1000, 2, 100
-#: Above this many edges the first packing is slow, so it runs beside the search and not after it.
-LARGE_EDGES = 200_000
+ROWS_PER_SECOND, MOST_ROWS = 1000, 100_000
+#: Budgets are set as if the time limit lay between these.
+LEAST_SECONDS, MOST_SECONDS = 1, 3600
+#: Above this many edges the first packing is slow, so it runs beside a few steps of the search.
+LARGE_EDGES, FIRST_STEPS = 200_000, 3
 #: Fixing must leave less than this share of the edges in every block to be worth a new start.
 SHRUNK = 0.85
 
@@ -47,6 +50,7 @@ class Solver:
     ) -> None:
         self.network, self.camps, self._step = network, camps, step
         self._run, self._on_change = run, on_change
+        self._seconds = min(max(run.time_limit, LEAST_SECONDS), MOST_SECONDS)
         self._search = Search(network, camps, run)
         self.labels = self._search.labels
         self.lower, self.upper = 0.0, network.cost(self.labels)
@@ -68,7 +72,8 @@ class Solver:
         if not self._open:
             return
         if self.network.n_edges > LARGE_EDGES:
-            self._run.map(call, (self._improve, partial(self._pack, self.labels)))
+            tasks = partial(self._improve, FIRST_STEPS), partial(self._pack, self.labels)
+            self._run.map(call, tasks)
         else:
             self._improve()
             self._pack(self.labels)
@@ -78,13 +83,12 @@ class Solver:
         while self._open and ascent.gaining:
             ascent.step(self.labels, self.upper)
             self.offer()
-            if self._open and self._search.gaining:
-                self._improve()
+            self._improve()
         if self._open and self.camps.min_size == 1:
             self._search.offer(follow_prices(self.network, self.camps, ascent, self._run))
             self.offer(self._search.labels)
-        if self._open and not self._step and self._gap_in_edges < 0.05 and self._suits_highs(1):
-            # With no step to round up to, only exact amounts can close the gap.
+        if self._open and self._gap_in_edges < 0.05 and self._suits_highs(1):
+            # With no coarse step to round up to, only exact amounts close the last sliver.
             cut_planes(ascent, self.labels, self.upper, self._run)
             self.offer()
         self._prove(ascent)
@@ -100,9 +104,11 @@ class Solver:
     def _open(self) -> bool:
         return not (self.optimal or self._run.expired)
 
-    def _improve(self) -> None:
-        self._search.step()
-        self.offer(self._search.labels)
+    def _improve(self, steps: int = 1) -> None:
+        for _ in range(steps):
+            if self._open and self._search.gaining:
+                self._search.step()
+                self.offer(self._search.labels)
 
     def _pack(self, labels: Ints) -> None:
         if self._open:
@@ -111,19 +117,19 @@ class Solver:
     def _rounded(self, bound: float) -> float:
         if not self._step:
             return bound
-        return math.ceil(bound / self._step * (1 - TOLERANCE) - 1e-6) * self._step
+        return math.ceil(bound / self._step * (1 - TOLERANCE / 10) - 1e-6) * self._step
 
     @property
     def _gap_in_edges(self) -> float:
         return (self.upper - self.lower) / float(np.median(np.abs(self.network.weights)))
 
     def _suits_highs(self, rows_per_edge: int) -> bool:
-        seconds = min(max(self._run.time_limit, LEAST_SECONDS), MOST_SECONDS)
-        return rows_per_edge * self.network.n_edges <= ROWS_PER_SECOND * seconds
+        rows = rows_per_edge * self.network.n_edges
+        return rows <= min(ROWS_PER_SECOND * self._seconds, MOST_ROWS)
 
     def _prove(self, ascent: Ascent) -> None:
         """Quick proofs go first, and again if the search narrows the gap. Slow ones go last."""
-        tried_at, seconds = math.inf, self._run.time_limit
+        tried_at = math.inf
         while self._open and self.upper < tried_at:
             if self._solve_in_blocks(ascent):
                 return
@@ -132,9 +138,12 @@ class Solver:
             while self._open and self._search.gaining:
                 self._improve()
         # The tree grows about exponentially with the gap.
-        if self._open and self._gap_in_edges <= 2 * math.log2(2 + seconds):
+        reach = 2 * math.log2(2 + self._seconds)
+        if self.network.n_nodes <= SMALL_NODES:
+            reach = min(reach, SMALL_REACH)
+        if self._open and self._gap_in_edges <= reach:
             self._branch(ascent)
-        self._enumerate(ENUMERATION_PER_SECOND * seconds)
+        self._enumerate(ENUMERATION_PER_SECOND * self._seconds)
 
     def _branch(self, ascent: Ascent) -> None:
         network, k, step, run = self.network, self.camps.k, self._step, self._run
@@ -144,7 +153,7 @@ class Solver:
             self.offer(lower=relaxed.lower)
             return
         tree = Tree(network, k, self.labels, step, run)
-        lower = tree.search(ascent, TREE_PER_SECOND * run.time_limit)
+        lower = tree.search(ascent, TREE_PER_SECOND * self._seconds)
         self.offer(tree.labels, lower)
         if self._open and tree.stuck and self._suits_highs(k):
             self.offer(*assign_camps(network, k, ascent, self.labels, step, run))

@@ -14,7 +14,9 @@ from factions.signed.search.network import Camps, Network
 from factions.signed.search.reductions import reduce
 
 #: Half a first split is of little use, so it may run this far past the time limit.
-GRACE_SECONDS = 0.3
+GRACE_SECONDS = 0.4
+#: It ends with a few cool sweeps, at these multiples of the coldest temperature.
+FIRST_COOLING = np.array([2.7, 1.9, 1.4, 1.0])
 RIVAL_STEPS = 4
 #: Drifting goes on while a cycle gains this share of the cost, for so many cycles in a step.
 DRIFT_GAIN, MOST_DRIFTS = 3e-4, 6
@@ -44,8 +46,12 @@ class Search:
             self._reduced = reduce(network, camps, grace)
             self._network, self._camps = self._reduced.network, camps
             labels = first_split(self._network, camps, run.rng(0), grace)
-        if camps.min_size > 1:
-            labels, self._camps = _pool_small_camps(labels, camps)
+            if camps.min_size > 1:
+                labels, self._camps = _pool_small_camps(labels, camps)
+            elif self._network.cost(labels) and not grace.expired:
+                cooling = self._temperatures[0] * FIRST_COOLING
+                shaken = anneal(self._network, labels, camps, cooling, run.rng(4), grace)
+                labels = self._better(labels, shaken)
         self._best = self._rival = labels
         self._cost = self._network.cost(labels)
         self._steps = self._sweeps = self._sweeps_at_gain = self._confirmations = 0

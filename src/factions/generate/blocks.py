@@ -52,8 +52,9 @@ def block_model(
 
     Args:
         disassortative: edges run mostly between the groups.
-        a, b: join pairs with probability a/n inside a group and b/n between two, in place of
+        a: join pairs inside a group with probability a/n. With `b`, it takes the place of
             `degree`, `tau` and `disassortative`.
+        b: join pairs between two groups with probability b/n.
         sizes: the groups' relative sizes, in place of `k`. All keep the same mean degree.
         mean_degrees: M itself, in place of `k`, `degree`, `tau` and `disassortative`.
         pareto: give each node a propensity t of mean 1, with a Pareto tail of this index, and

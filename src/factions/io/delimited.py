@@ -9,12 +9,12 @@ from factions.errors import InputError
 from factions.graph import Graph
 from factions.io import layout
 from factions.io.columns import named_ends
-from factions.io.grid import Grid, split
+from factions.io.grid import Cells, Grid, split
 from factions.io.matrix_table import WIDE, matrix_layout, read_matrix
 from factions.io.merge import Arcs, merge
 from factions.io.reading import Reading, shown
 from factions.io.table import Table, to_arcs
-from factions.io.weights import is_missing, is_number
+from factions.io.weights import is_missing, is_number, weight_cells
 
 _SEPARATORS = {"\t": "tabs", " ": "spaces", ",": "commas", ";": "semicolons"}
 _KONECT = re.compile(rb"% ?(sym|asym|bip)[ \t]+(\w+)")
@@ -147,7 +147,11 @@ def _edges(grid: Grid, header: list[str] | None, reading: Reading) -> Arcs:
             "give the columns' numbers with source=, target= and weight="
         )
     sample = [[row[at] if at < len(row) else "" for row in rows] for at in range(width)]
-    return to_arcs(Table(header, sample, grid.cells, grid.place), reading)
+
+    def cells(columns: list[int]) -> Cells:
+        return grid.cells(columns) if len(columns) == 2 else weight_cells(grid, columns, reading)
+
+    return to_arcs(Table(header, sample, cells, grid.place), reading)
 
 
 def _check_first_edge(grid: Grid, arcs: Arcs, reading: Reading) -> None:

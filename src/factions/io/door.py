@@ -40,30 +40,26 @@ def read(
     Ids from text come back as typed. A matrix keeps its row order; other nodes are sorted, whole
     numbers first and by value. Self-loops and zero weights are dropped, and their nodes kept.
 
-    Parameters
-    ----------
-    format
-        "edges", "matrix", "xlsx", "parquet", "mtx", "gml", "graphml", "gexf", "pajek", "metis",
-        "sif" or "npz". By default the content and the file's name decide.
-    source, target, weight
-        Columns, by name or by number from 1. `weight` may name an edge attribute, and False
-        ignores all weights and signs.
-    signs
-        Numbers for the words in a column, such as `{"friend": 1, "enemy": -1}`.
-    merge
-        For a pair listed more than once, in either direction. Under "auto", an unweighted pair is
-        one edge; a list that mirrors every row with the same weight counts each pair once; and
-        otherwise weights add. Or "sum", "mean", "min", "max", or "sign" (of the sum). Any of
-        these also admits an asymmetric matrix, whose non-zero entries are then the rows.
-    drop_missing
-        Leave out edges whose weight is blank, NaN or infinite, instead of refusing them.
-    two_mode
-        The two columns hold different kinds of node, even where their ids coincide.
-    header, skip_rows, separator, decimal, encoding
-        Whether the first row names the columns; lines to ignore at the top; the character between
-        cells (a space stands for any run of blanks); "." or ","; the text encoding.
-    sheet
-        The sheet of a workbook, by name or by number from 1.
+    Args:
+        format: "edges", "matrix", "xlsx", "parquet", "mtx", "gml", "graphml", "gexf", "pajek",
+            "metis", "sif" or "npz". By default the content and the file's name decide.
+        source: The column of one end, by name or by number from 1.
+        target: The column of the other end.
+        weight: The column or edge attribute of weights. False ignores all weights and signs.
+        signs: Numbers for the words in a column, such as `{"friend": 1, "enemy": -1}`.
+        merge: For a pair listed more than once, in either direction. Under "auto", an unweighted
+            pair is one edge; a list that mirrors every row with the same weight counts each pair
+            once; and otherwise weights add. Or "sum", "mean", "min", "max", or "sign" (of the sum).
+            Any of these also admits an asymmetric matrix, whose non-zero entries are then the rows.
+        drop_missing: Leave out edges whose weight is blank, NaN or infinite, and do not refuse
+            them.
+        two_mode: The two columns hold different kinds of node, even where their ids coincide.
+        header: Whether the first row names the columns.
+        skip_rows: Lines to ignore at the top.
+        separator: The character between cells. A space stands for any run of blanks.
+        decimal: "." or ",".
+        encoding: The text encoding.
+        sheet: The sheet of a workbook, by name or by number from 1.
     """
     reading = Reading(
         format=format,

@@ -4,6 +4,7 @@ Table libraries do not serve here: Polars and PyArrow cannot split on runs of sp
 no line in its errors and hangs in a forked worker, and the csv module is too slow for large files.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple, Self
@@ -96,9 +97,7 @@ class Grid:
         firsts = np.empty(codes.size, np.int64)
         slots = np.zeros((1, 2), np.uint64)
         count = 0
-        for block in blocks(len(self), max(_BATCH // len(wanted), 1)):
-            present = wanted < self.widths[block, None]
-            cells = ((self.starts[block, None] + wanted) * present).ravel()
+        for block, cells in self._batches(wanted):
             if 3 * (count + len(cells)) > 2 * len(slots):
                 slots = np.zeros((2 << (count + len(cells)).bit_length(), 2), np.uint64)
                 for known in blocks(count, _BATCH):
@@ -106,6 +105,15 @@ class Grid:
                     self._encode(firsts[known], slots, firsts, known.start, spare)
             count = self._encode(cells, slots, firsts, count, codes[block].ravel())
         return Cells(np.fromiter(self._text(firsts[:count]), object, count), codes)
+
+    def texts(self, columns: list[int]) -> Iterator[list[str]]:
+        """The cells of `columns`, row after row, in batches."""
+        return (self._text(cells) for _, cells in self._batches(np.array(columns, np.int64)))
+
+    def _batches(self, columns: Ints) -> Iterator[tuple[slice, Ints]]:
+        for block in blocks(len(self), max(_BATCH // len(columns), 1)):
+            present = columns < self.widths[block, None]
+            yield block, ((self.starts[block, None] + columns) * present).ravel()
 
     def _holds_small_numbers(self, columns: Ints, numbers: Ints) -> bool:
         """Numbered nodes need no hashing: each number is its own slot."""

@@ -11,7 +11,7 @@ from factions.io.grid import Grid
 from factions.io.layout import Rows, counting, mostly_numbers, usual_width
 from factions.io.matrix import check_dense_size, from_dense, from_labelled
 from factions.io.reading import Reading, plain
-from factions.io.weights import is_number, is_weight, number, to_weights
+from factions.io.weights import is_number, is_weight, number, to_weights, weight_cells
 
 #: A table of numbers this wide is no edge list unless its columns are named.
 WIDE = 5
@@ -119,7 +119,7 @@ def read_matrix(grid: Grid, layout: MatrixLayout, reading: Reading) -> Graph:
         raise InputError(f"{grid.place(int(np.argmax(long)))} has too many cells; correct it")
     check_dense_size(size)
     values = to_weights(
-        grid.cells(list(range(layout.labels, layout.labels + size))),
+        weight_cells(grid, list(range(layout.labels, layout.labels + size)), reading),
         reading,
         lambda at: f"{grid.place(at // size)}, column {at % size + layout.labels + 1}",
     )

@@ -10,6 +10,7 @@ import numpy as np
 
 from factions.arrays import Array, Ints
 from factions.errors import InputError
+from factions.graph.build import blocks
 from factions.io.grid import Cells
 from factions.io.reading import Reading, shown
 
@@ -62,7 +63,10 @@ def _text_order(texts: list[str]) -> Ints:
         order = np.argsort(values)
         if len(values) == len(texts) and values.max() < 10**18 and np.diff(values[order]).all():
             return order
-    order = np.array(sorted(range(len(texts)), key=texts.__getitem__), np.int64)
+    # Sorting runs and then merging them lets Ctrl-C in between, and suits the cache.
+    key, positions = texts.__getitem__, range(len(texts))
+    runs = [at for run in blocks(len(texts), 1 << 16) for at in sorted(positions[run], key=key)]
+    order = np.array(sorted(runs, key=key), np.int64)
     if not re.search(rb"\0-?\d", b"\0" + joined):
         return order
     whole = np.fromiter(map(bool, map(_WHOLE.fullmatch, texts)), bool, len(texts))[order]

@@ -20,6 +20,7 @@ class Table:
     header: list[str] | None
     #: The first cells of each column, as text, to guess from.
     sample: list[list[str]]
+    #: The two columns of ids, or one column of weights.
     cells: Callable[[list[int]], Cells]
     place: Callable[[int], str]
 

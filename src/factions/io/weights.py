@@ -10,7 +10,7 @@ import numpy as np
 
 from factions.arrays import Floats
 from factions.errors import InputError
-from factions.io.grid import Cells
+from factions.io.grid import Cells, Grid
 from factions.io.reading import Reading, shown
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "?"})
@@ -48,6 +48,16 @@ def is_weight(text: str) -> bool:
     return is_number(text) or is_missing(text) or text.lower() in _SIGNS
 
 
+def weight_cells(grid: Grid, columns: list[int], reading: Reading) -> Cells:
+    """Measured weights seldom repeat, so they are parsed in place and not collected as text."""
+    sample = [cell for row in grid.sample() for cell in row[columns[0] : columns[-1] + 1]]
+    if reading.signs is None and 4 * len(set(sample)) > len(sample):
+        with suppress(ValueError):
+            values = np.concatenate([_plain(texts, reading) for texts in grid.texts(columns)])
+            return Cells(values, np.arange(len(values)).reshape(-1, len(columns)))
+    return grid.cells(columns)
+
+
 def to_weights(
     cells: Cells, reading: Reading, place: Callable[[int], str], *, mapped: bool = False
 ) -> Floats:
@@ -83,10 +93,16 @@ def _mapped(values: list[Any], reading: Reading, where: Callable[[int], str]) ->
     return [signs.get(sign_key(value), math.nan) for value in values]
 
 
+def _plain(texts: list[str], reading: Reading) -> Floats:
+    """Raises ValueError unless all are numbers that can be read in only one way."""
+    if reading.decimal == "," or reading.separator == ";" or "_" in "".join(texts):
+        raise ValueError
+    return np.fromiter(map(float, texts), np.float64, len(texts))
+
+
 def _parsed(texts: list[str], reading: Reading, where: Callable[[int], str]) -> Any:
-    if reading.decimal != "," and reading.separator != ";" and "_" not in "".join(texts):
-        with suppress(ValueError):
-            return np.fromiter(map(float, texts), np.float64, len(texts))
+    with suppress(ValueError):
+        return _plain(texts, reading)
     mark = reading.decimal or _decimal_mark(texts, reading, where)
     # A dash stands for a sign only among signs. Among numbers, people type it for "no value".
     words = {} if any(map(is_number, texts)) else _SIGNS

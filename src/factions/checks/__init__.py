@@ -23,6 +23,13 @@ def verify(graph: Any, result: Result) -> list[str]:
     if not isinstance(result, Result):
         raise InputError(f"verify needs a result of a factions call, not {type(result).__name__}")
     graph = as_graph(graph)
-    check_labels(graph, result)
-    unchecked: list[str] = import_module(f"factions.checks.{result.kind}").check(graph, result)
+    check = import_module(f"factions.checks.{result.kind}").check
+    try:
+        check_labels(graph, result)
+        unchecked: list[str] = check(graph, result)
+    except VerificationError:
+        raise
+    except (ValueError, IndexError, TypeError, KeyError, AttributeError) as error:
+        # An edited result can hold fields of types and shapes that no call returns.
+        raise VerificationError(f"its fields do not fit together ({error})") from error
     return unchecked

@@ -149,3 +149,14 @@ def test_verify_rejects_a_tampered_balance():
     ]:
         with pytest.raises(VerificationError):
             fx.verify(matrix, replace(result, **change))
+
+
+def test_a_friendly_graph_is_called_one_camp():
+    assert "It is one camp, with no negative tie." in fx.balance(clique(4)).summary()
+
+
+@pytest.mark.parametrize("field", ["components", "bounds", "edge_positive_triangles"])
+def test_verify_rejects_a_field_of_the_wrong_type(field):
+    matrix = ring(5)
+    with pytest.raises(VerificationError):
+        fx.verify(matrix, replace(fx.balance(matrix), **{field: None}))

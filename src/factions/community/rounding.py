@@ -4,7 +4,7 @@ import numpy as np
 
 from factions.arrays import Floats, Ints
 from factions.community.answer import Answer
-from factions.linalg.kmeans import kmeans_centres
+from factions.linalg.kmeans import kmeans_centres, unit_rows
 from factions.runtime.run import Run
 
 
@@ -21,11 +21,6 @@ def group_scores(embedding: Floats, k: int, run: Run) -> Floats:
         return np.column_stack([points, -points])
     directions = kmeans_centres(unit_rows(points), k, run)
     return points @ unit_rows(directions).T.astype(points.dtype)
-
-
-def unit_rows(points: Floats) -> Floats:
-    lengths = np.sqrt(np.einsum("ij,ij->i", points, points))[:, None]
-    return points / np.where(lengths > 0, lengths, 1)
 
 
 def softmax(scores: Floats) -> Floats:

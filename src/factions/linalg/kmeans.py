@@ -58,6 +58,16 @@ def kmeans_centres(
     return min(fits, key=lambda fitted: fitted[0])[1]
 
 
+def row_lengths(points: Floats) -> Floats:
+    return np.sqrt(np.einsum("ij,ij->i", points, points))
+
+
+def unit_rows(points: Floats) -> Floats:
+    """Each row over its length. Rows of zeros stay."""
+    lengths = row_lengths(points)[:, None]
+    return points / np.where(lengths > 0, lengths, 1)
+
+
 @fast_kernel
 def _distance(points: Floats, row: int, others: Floats, other: int, projective: bool) -> float:
     """The squared distance, negated if it is to the negative of the other point."""

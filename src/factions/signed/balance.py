@@ -95,7 +95,8 @@ class Balance(Result):
             subject = f"The largest ({counted(main.size, 'node')})"
         if main.camps is not None:
             first, second = map(len, main.camps)
-            lines.append(f"{subject} splits into camps of {first:,} and {second:,}.")
+            split = f"splits into camps of {first:,} and {second:,}"
+            lines.append(f"{subject} {split if second else 'is one camp, with no negative tie'}.")
         elif (cycle := main.negative_cycle) is not None:
             shown = ", ".join(map(str, cycle[:8])) + ", ..." * (len(cycle) > 8)
             lines.append(f"{subject} has a negative cycle of {len(cycle):,} nodes: {shown}.")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from factions.arrays import Floats, Ints
-from factions.linalg.kmeans import kmeans_centres
+from factions.linalg.kmeans import kmeans_centres, row_lengths, unit_rows
 from factions.runtime.run import Run
 from factions.signed.parts.problem import Parts, Problem
 from factions.signed.ratio import prefix_ratios, sides_of
@@ -28,10 +28,9 @@ def cluster(functions: Floats, mu: Floats, run: Run) -> Floats:
     """
     if functions.shape[1] == 1:
         return np.ones((1, 1))
-    directions, lengths = _polar(functions)
-    mass = mu * lengths**2
+    directions, mass = unit_rows(functions), mu * row_lengths(functions) ** 2
     centres = kmeans_centres(directions, functions.shape[1], run, weights=mass, projective=True)
-    return _polar(centres)[0]
+    return unit_rows(centres)
 
 
 def lines_of(parts: Parts, functions: Floats, mu: Floats) -> Floats:
@@ -39,7 +38,7 @@ def lines_of(parts: Parts, functions: Floats, mu: Floats) -> Floats:
     inside = np.flatnonzero(parts.labels >= 0)
     labels, mass = parts.labels[inside], (mu * parts.sides)[inside]
     sums = [np.bincount(labels, mass * column[inside]) for column in functions.T]
-    return _polar(np.column_stack(sums))[0]
+    return unit_rows(np.column_stack(sums))
 
 
 def localise(functions: Floats, lines: Floats, min_size: int = 1) -> Localised:
@@ -48,8 +47,7 @@ def localise(functions: Floats, lines: Floats, min_size: int = 1) -> Localised:
     The projection fades to zero where a second line is as near. That cut-off changes by at most
     1 / MARGIN per unit of projective distance, which is what Lemma 5.1 needs.
     """
-    directions, lengths = _polar(functions)
-    cosines = lines @ directions.T
+    cosines, lengths = lines @ unit_rows(functions).T, row_lengths(functions)
     nearest, second = np.zeros((2, len(functions)))
     cells = np.zeros(len(functions), np.int32)
     for cell, closeness in enumerate(np.minimum(abs(cosines), 1)):
@@ -85,11 +83,6 @@ def best_prefixes(problem: Problem, localised: Localised) -> Parts:
     for part, (_, members) in enumerate(sorted(prefixes, key=lambda pair: pair[0])[: problem.k]):
         labels[members] = part
     return problem.parts(labels, sides_of(localised.values))
-
-
-def _polar(rows: Floats) -> tuple[Floats, Floats]:
-    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
-    return rows / np.where(lengths > 0, lengths, 1)[:, None], lengths
 
 
 def _fill(cells: Ints, cosines: Floats, lengths: Floats, min_size: int) -> None:

@@ -23,9 +23,8 @@ def move_together(problem: Problem, parts: Parts, run: Run) -> Parts:
             break
         granted = np.where(rng.random(len(state)) < 0.5**failures, wishes, state)
         labels = abs(granted) - 1
-        if problem.allows(labels) and (moved := problem.parts(labels, np.sign(granted))).beats(
-            parts
-        ):
+        moved = problem.parts(labels, np.sign(granted)) if problem.allows(labels) else parts
+        if moved.beats(parts):
             parts = moved
         else:
             failures += 1

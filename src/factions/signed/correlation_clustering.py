@@ -52,17 +52,12 @@ def correlation_clustering(
     from a packing of cycles with exactly one negative edge and of sets of k + 1 mutual enemies,
     then from branching. With k = 2 the value is the frustration index.
 
-    Parameters
-    ----------
-    graph
-        A Graph, or anything that `read` takes.
-    k
-        The most camps allowed; None for any number.
-    min_size
-        The fewest nodes allowed in a camp. Every node that has an edge is still given a camp.
-    time_limit
-        The most seconds to spend, or None for no limit. The call returns sooner once the bounds
-        meet or stop closing. A longer limit also lets it take on harder proofs.
+    Args:
+        graph: A Graph, or anything that `read` takes.
+        k: The most camps allowed; None for any number.
+        min_size: The fewest nodes allowed in a camp. Every node with an edge is still given a camp.
+        time_limit: The most seconds to spend, or None for no limit. The call returns sooner once
+            the bounds meet or stop closing. A longer limit also lets it take on harder proofs.
     """
     min_size = whole_number("min_size", min_size, 1)
     graph = as_graph(graph)

@@ -53,7 +53,7 @@ class BoundedSplit(Result):
         if self.optimal:
             lines = [f"{quantity}: {figure(self.upper)}, proved optimal."]
         else:
-            ended = "the time limit came first" if self.timed_out else "they stopped closing"
+            ended = "time ran out" if self.timed_out else "they stopped closing"
             lines = [
                 f"{quantity}: between {figure(self.lower)} and {figure(self.upper)} "
                 f"(a gap of {100 * (1 - self.lower / self.upper):.2g}%; {ended})."

@@ -74,18 +74,13 @@ def frustration(
     Finding it is NP-hard, so the result has two bounds: `upper` from a multilevel search, and
     `lower` from a packing of cycles with an odd number of negative edges, then from branching.
 
-    Parameters
-    ----------
-    graph
-        A Graph, or anything that `read` takes.
-    time_limit
-        The most seconds to spend, or None for no limit. The call returns sooner once the bounds
-        meet or stop closing. A longer limit also lets it take on harder proofs.
-    shuffles
-        The number of copies with shuffled signs to compare with. They get half of the time limit
-        at most.
-    executor
-        Any `concurrent.futures` executor to search the copies on, in place of `threads`.
+    Args:
+        graph: A Graph, or anything that `read` takes.
+        time_limit: The most seconds to spend, or None for no limit. The call returns sooner once
+            the bounds meet or stop closing. A longer limit also lets it take on harder proofs.
+        shuffles: The number of copies with shuffled signs to compare with. They get half of the
+            time limit at most.
+        executor: Any `concurrent.futures` executor to search the copies on, in place of `threads`.
     """
     shuffles = whole_number("shuffles", shuffles, 0, MOST_SHUFFLES)
     if executor is not None and not callable(getattr(executor, "submit", None)):

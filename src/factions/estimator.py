@@ -6,13 +6,16 @@ from typing import Any, Self
 from factions.arrays import Ints
 from factions.community.detect import communities
 from factions.errors import one_of
+from factions.io import read
 
 
 @dataclass(eq=False)
 class Communities:
     """The parameters are those of `factions.communities`, and X is the graph in any form.
 
-    After `fit`: `labels_`, `n_clusters_`, `confidence_`, and the whole `result_`.
+    `merge` is that of `factions.read`: "max" or "mean" admits an asymmetric matrix, such as one of
+    nearest neighbours. After `fit` there are `labels_` and `confidence_`, in the order of X's rows
+    or of a graph object's own nodes, `n_clusters_`, and the whole `result_`.
     """
 
     k: int | None = None
@@ -23,6 +26,7 @@ class Communities:
     seed: int = 0
     threads: int | None = None
     progress: bool = False
+    merge: str = "auto"
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -33,8 +37,16 @@ class Communities:
         return self
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self.result_ = result = communities(X, **self.get_params())
-        self.labels_, self.confidence_ = result.labels, result.confidence
+        options = self.get_params()
+        merge = options.pop("merge")
+        self.result_ = result = communities(
+            X if merge == "auto" else read(X, merge=merge), **options
+        )
+        order: Any = slice(None)
+        if (own := _own_node_order(X)) is not None:
+            position = {node: place for place, node in enumerate(result.nodes.tolist())}
+            order = [position[node] for node in own]
+        self.labels_, self.confidence_ = result.labels[order], result.confidence[order]
         self.n_clusters_, self.n_features_in_ = result.k, len(result.nodes)
         return self
 
@@ -46,3 +58,10 @@ class Communities:
 
         inputs = InputTags(sparse=True, pairwise=True)
         return Tags("clusterer", TargetTags(required=False), input_tags=inputs)
+
+
+def _own_node_order(graph: Any) -> list[Any] | None:
+    """The nodes of a NetworkX or named igraph graph as it lists them. A Graph has them sorted."""
+    if hasattr(graph, "adj"):
+        return list(graph.adj)
+    return graph.vs["name"] if hasattr(graph, "is_named") and graph.is_named() else None

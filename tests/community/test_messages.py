@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from support import random_matrix
 
 from factions.community.hessian import Couplings, walk_growth
 from factions.community.messages import FewGroups, TwoGroups
@@ -9,7 +10,6 @@ from factions.graph.components import components
 from factions.graph.induced import core_degrees, subgraph
 from factions.io import as_graph
 from factions.runtime.run import Run
-from support import random_matrix
 
 
 def slow_sweeps(graph, codes, beliefs, affinity, shares, count):

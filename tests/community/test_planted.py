@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
+from support import data_file
 
 import factions as fx
 from factions.generate import block_model, factor_series
 from factions.metrics import ami, overlap
-from support import data_file
 
 # What belief propagation reaches when it is given the true parameters.
 ATTAINABLE = [

@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
+from support import random_matrix
 
 import factions as fx
 from factions.checks import VerificationError
 from factions.community.detect import METHODS
 from factions.generate import block_model
 from factions.metrics import ari, overlap
-from support import random_matrix
 
 
 def matrix_of(graph):
@@ -182,6 +182,7 @@ def test_min_size_dissolves_small_groups_and_says_so():
         {"method": "paths", "length": 0},
         {"threshold": 1},
         {"min_size": 0},
+        {"min_size": 7},
         {"threads": 0},
         {"seed": -1},
     ],
@@ -233,13 +234,11 @@ def test_the_estimator_clones_and_ends_a_pipeline():
     from sklearn.datasets import make_blobs
     from sklearn.neighbors import KNeighborsTransformer
     from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import FunctionTransformer
 
     points, truth = make_blobs(300, centers=[[0, 0], [9, 0], [0, 9]], random_state=0)
     pipeline = make_pipeline(
         KNeighborsTransformer(n_neighbors=20, mode="connectivity"),
-        FunctionTransformer(lambda near: near.maximum(near.T)),
-        fx.Communities(),
+        fx.Communities(merge="max"),
     )
     pipeline = clone(pipeline).set_params(communities__k=3)
     assert ari(truth, pipeline.fit_predict(points)) == 1
@@ -251,8 +250,21 @@ def test_groups_are_found_beneath_overlapping_teams(k):
     rng, n = np.random.default_rng(7), 8_000
     sides = rng.integers(2, size=(n // 2, 1)) ^ (rng.random((n // 2, 4)) < 0.07)
     members = 2 * rng.integers(n // 2, size=sides.shape) + sides
-    teams = sparse.csr_array((np.ones(2 * n), (np.arange(2 * n) // 4, members.ravel())), (n // 2, n))
+    teams = sparse.csr_array(
+        (np.ones(2 * n), (np.arange(2 * n) // 4, members.ravel())), (n // 2, n)
+    )
     together = sparse.triu(teams.T @ teams > 0, 1)
     found = fx.communities(together + together.T, k)
     assert found.k == 2
     assert overlap(np.arange(n) % 2, found.labels) > 0.65
+
+
+def test_the_estimator_follows_the_order_of_a_graph_objects_own_nodes():
+    import igraph
+
+    graph = nx.relabel_nodes(nx.lollipop_graph(7, 0), lambda node: 20 - node)
+    graph.add_edges_from([*nx.complete_graph(5).edges, (0, 20)])
+    named = igraph.Graph.TupleList((f"n{u}", f"n{v}") for u, v in graph.edges)
+    assert fx.Communities(2).fit_predict(graph).tolist() == [int(node < 5) for node in graph]
+    expected = [int(int(name[1:]) < 5) for name in named.vs["name"]]
+    assert fx.Communities(2).fit_predict(named).tolist() == expected

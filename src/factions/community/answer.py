@@ -34,17 +34,14 @@ class Answer:
             **{"embedding": np.empty((len(members), 0), np.float32), "detected": False, **evidence},
         )
 
+    @property
+    def n_groups(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.labels + 1)[1:]))
+
     def column_groups(self) -> Ints:
         if self.groups is not None:
             return self.groups
         return np.broadcast_to(np.arange(self.chances.shape[1], dtype=np.int32), self.chances.shape)
-
-
-def placed(rows: Floats, members: Bools, elsewhere: float = 0) -> Floats:
-    """`rows`, which belong to the `members`, in an array over all nodes."""
-    whole = np.full((len(members), *rows.shape[1:]), elsewhere, rows.dtype)
-    whole[np.flatnonzero(members)] = rows
-    return whole
 
 
 def structure_of(contrasts: Floats) -> str:

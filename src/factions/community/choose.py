@@ -1,4 +1,4 @@
-"""The default method: which search to trust on this graph, and with how many groups."""
+"""Block models: which search to trust on this graph, and with how many groups."""
 
 from functools import partial
 
@@ -78,7 +78,9 @@ def _choose_count(fitter: BlockFitter) -> tuple[Fit, bool, bool]:
     gaps = -np.diff(found.margins[: found.n_outliers + 1])
     if (count := int(gaps.argmax()) + 1) < found.n_outliers:
         fit = fitter.from_spectrum(count + 1)
-    return fit, False, bool(gaps.max() > np.log(DOMINANT_GAP))
+    # With graded weights, negative outliers tend to set strong nodes against weak ones.
+    doubtful = len(fitter.kinds.cuts) > 1 and found.values[:count].min() < 0
+    return fit, False, bool(gaps.max() > np.log(DOMINANT_GAP) and not doubtful)
 
 
 def _given_number(

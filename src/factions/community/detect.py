@@ -3,12 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from factions.community.answer import Answer
+from factions.community.auto import best_answer
 from factions.community.choose import find_groups
 from factions.community.core import core_of
-from factions.community.factors import factor_groups, is_dense
 from factions.community.result import CommunitiesResult, finish
 from factions.errors import InputError, group_count, one_of, real_number, whole_number
 from factions.graph import Graph
@@ -56,7 +54,7 @@ def communities(
         >>> fx.communities(planted.graph).k
         3
     """
-    method, min_size = one_of("method", method, METHODS), whole_number("min_size", min_size, 1)
+    one_of("method", method, METHODS)
     threshold = real_number("threshold", threshold, -1e6, 1e6)
     if length is not None and method not in ("paths", "distance"):
         raise InputError('length belongs to the methods "paths" and "distance"; choose one of them')
@@ -68,6 +66,7 @@ def communities(
     with Run(seed=seed, threads=threads, progress=progress) as run:
         graph = as_graph(graph)
         k = None if k is None else group_count(k, graph.n_nodes)
+        whole_number("min_size", min_size, 1, max(graph.n_nodes, 1))
         if method in SPECTRAL_METHODS and graph.n_edges:
             answer, n_components = _by_operator(graph, k, method, length, threshold, run)
         else:
@@ -85,9 +84,9 @@ def by_model(
     n_components = int(run.largest(core.component.max(initial=0))) + 1
     if k == 1:
         return Answer.one_group(graph.degrees > 0), n_components
-    if not only_propagation and is_dense(graph):
-        return factor_groups(graph, k, run), n_components
-    return find_groups(graph, core, k, run, multilevel=not only_propagation), n_components
+    if only_propagation:
+        return find_groups(graph, core, k, run, multilevel=False), n_components
+    return best_answer(graph, core, k, run), n_components
 
 
 def _by_operator(
@@ -98,7 +97,7 @@ def _by_operator(
     _check_vectors(k or 1, graph, method)
     solve = solver(graph, method, length, run)  # First, so that a costly length is refused at once.
     posterior, n_components = by_model(graph, k, run)
-    k = k or int(np.count_nonzero(np.bincount(posterior.labels + 1)[1:]))
+    k = k or posterior.n_groups
     _check_vectors(k, graph, method)
     answer = rounded(solve(max(k, 2), posterior.structure), k, threshold, posterior, run)
     return replace(answer, method=method), n_components

@@ -11,18 +11,20 @@ from typing import Any
 import numpy as np
 
 from factions.arrays import Floats
-from factions.community.answer import Answer, placed, structure_of
-from factions.community.rounding import likeliest, softmax, unit_rows
+from factions.community.answer import Answer, structure_of
+from factions.community.rounding import likeliest
+from factions.community.sectors import is_clustered, sector_chances
 from factions.graph import Graph
+from factions.graph.induced import placed
 from factions.linalg.eigen import eigenpairs
-from factions.linalg.kmeans import kmeans_centres
+from factions.linalg.kmeans import unit_rows
 from factions.linalg.operator import Operator
 from factions.runtime.run import Run
 
 LEAST_NODES = 6
 DENSITY = 0.6
 PROBES = 128
-SAME_DIRECTION = 0.7  # Groups whose centres have a larger cosine are one group.
+WHOLE_SPECTRUM_NODES = 1_000
 
 
 def is_dense(graph: Graph) -> bool:
@@ -39,7 +41,7 @@ def factor_groups(graph: Graph, k: int | None, run: Run) -> Answer:
     dimensions = count if k is None else min(max(count, k - 1), k + 1)
     embedding = vectors[:, :dimensions] * np.sqrt(np.abs(values[:dimensions] - centre))
     evidence: dict[str, Any] = {
-        "embedding": placed(embedding.astype(np.float32), members),
+        "embedding": placed(embedding.astype(np.float32), members, len(members)),
         "eigenvalues": values[: count + 8] - centre,
         "bulk_edge": edge,
         "method": "factor_model",
@@ -48,27 +50,23 @@ def factor_groups(graph: Graph, k: int | None, run: Run) -> Answer:
     if not dimensions:
         return Answer.one_group(members, **evidence)
     points = np.column_stack([loadings, embedding])
-    centres = kmeans_centres(unit_rows(points), min(k or count + 1, len(points)), run)
-    if k is None:
-        centres = _distinct(
-            centres, np.bincount(likeliest(points @ unit_rows(centres).T), minlength=len(centres))
-        )
-    chances = _posterior(points, centres)
-    if chances.shape[1] == 1:
+    chances = sector_chances(points, k or count + 1, run, merge=k is None)
+    detected = count > 0 and is_clustered(embedding, chances.shape[1], run)
+    if chances.shape[1] == 1 or not (detected or k):
         return Answer.one_group(members, **evidence)
-    if not count:  # The groups were asked for, but are only noise.
+    if not detected:  # The groups were asked for, but are only noise.
         chances = (0.999 / chances.shape[1] + 0.001 * chances).astype(np.float32)
     return Answer(
-        labels=placed(likeliest(chances), members, -1),
-        chances=placed(chances, members),
-        detected=count > 0,
-        structure=structure_of(values[:count] - centre),
+        labels=placed(likeliest(chances), members, len(members), -1),
+        chances=placed(chances, members, len(members)),
+        detected=detected,
+        structure=structure_of(values[: count * detected] - centre),
         **evidence,
     )
 
 
 def _take_out_common_factor(matrix: Floats) -> Floats:
-    """Leave in `matrix` what loadings of one sign do not explain, with rows of like variance.
+    """Leave in `matrix` what loadings of one sign do not explain, with like noise in all rows.
 
     Returns those loadings, on the same scale.
     """
@@ -84,10 +82,14 @@ def _take_out_common_factor(matrix: Floats) -> Floats:
     np.fill_diagonal(matrix, 0)
     matrix[np.abs(matrix) < 1e-7] = 0  # An exact fit leaves round-off, which has patterns.
     for _ in range(3):
-        variances = np.einsum("ij,ij->i", matrix, matrix) / len(matrix)
-        if not variances.any():
+        # The median sees the noise in a row and not its group, but is zero if most weights are.
+        spreads = 1.5 * np.median(np.abs(matrix[:, :: 1 + len(matrix) // 500]), axis=1)
+        spreads = np.maximum(
+            spreads, np.sqrt(np.einsum("ij,ij->i", matrix, matrix) / len(matrix)) / 3
+        )
+        if not spreads.any():
             break
-        scale = np.maximum(variances, 1e-3 * variances.mean()) ** -0.25
+        scale = np.maximum(spreads, spreads.mean() / 30) ** -0.5
         matrix *= scale
         matrix *= scale[:, None]
         loadings *= scale
@@ -111,7 +113,8 @@ def _spectrum(
     common = unit_rows(loadings[None])[0]
     matrix -= np.outer(common, common @ matrix)
     matrix -= np.outer(matrix @ common, common)
-    wanted = min(max(least + 1, 12), n - 1)
+    # Outliers left among the rest widen the fitted law, and can hide one another.
+    wanted = min(max(least + 1, n // 2 + 1 if n <= WHOLE_SPECTRUM_NODES else 48), n - 1)
     while True:
         values, vectors, _, converged = eigenpairs(
             _Matrix(matrix), wanted, run, which="magnitude", tolerance=0.02, most_steps=300
@@ -127,10 +130,16 @@ def _spectrum(
             ]
         )
         count, centre, edge = _count_outliers(values, rest, n - 1)
-        if count < wanted - 2 or wanted > n // 2:
+        crowded = count >= wanted - 2 or (
+            not count and abs(values[-1] - centre) > 3 * np.sqrt(abs(rest[1]) / n) and rest[2] > 0
+        )
+        if not crowded or wanted > n // 2:
             break
         wanted = min(3 * wanted, n - 1)
     order = np.argsort(-np.abs(values - centre), kind="stable")
+    if n >= 20:  # A vector that sits on one or two nodes marks twins or a quirk, not a group.
+        local = ((vectors[:, order] ** 4).sum(axis=0) > 0.35) & (np.arange(wanted) < count)
+        order, count = np.r_[order[~local], order[local]], count - int(local.sum())
     return values[order], vectors[:, order], count, centre, edge, converged
 
 
@@ -156,30 +165,3 @@ def _count_outliers(values: Floats, rest: Floats, size: int) -> tuple[int, float
         if np.abs(values[:count] - mean).min() > edge:
             return count, mean, edge
     return 0, mean, edge
-
-
-def _distinct(centres: Floats, sizes: Floats) -> Floats:
-    """Merge centres that differ in how much of their factors they take, but not in which."""
-    centres, sizes = centres[sizes > 0], sizes[sizes > 0]
-    while len(centres) > 1:
-        directions = unit_rows(centres[:, 1:])
-        cosines = np.triu(directions @ directions.T, 1)
-        pair = list(np.unravel_index(cosines.argmax(), cosines.shape))
-        if cosines.max() < SAME_DIRECTION:
-            break
-        centres = np.vstack(
-            [np.delete(centres, pair, 0), np.average(centres[pair], 0, sizes[pair])]
-        )
-        sizes = np.append(np.delete(sizes, pair), sizes[pair].sum())
-    return centres
-
-
-def _posterior(points: Floats, centres: Floats) -> Floats:
-    """Each node is a positive multiple of its group's direction, plus round Gaussian noise."""
-    lengths = np.einsum("ij,ij->i", points, points)
-    along = points @ unit_rows(centres).T
-    explained = along * np.abs(along)
-    variance = (lengths - explained.max(axis=1)).mean() / (points.shape[1] - 1)
-    return softmax(explained / (2 * max(variance, 1e-6 * lengths.mean(), 1e-200))).astype(
-        np.float32
-    )

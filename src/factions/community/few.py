@@ -64,7 +64,7 @@ class BlockFitter(NamedTuple):
     def pruned(self, fit: Fit) -> Fit:
         """`fit`, which has a group per outlier, less those that the model does not bear out."""
         # Noise can push an eigenvalue about n^(-1/3) beyond the bulk.
-        reach = 2 * self.run.total(self.core.graph.n_nodes) ** (-1 / 3)
+        reach = 1.4 * self.run.total(self.core.graph.n_nodes) ** (-1 / 3)
         certain = int(np.count_nonzero(self.scan.margins > reach))
         for k in range(self.scan.n_outliers, max(certain, 1), -1):
             fewer = self.from_spectrum(k)
@@ -80,7 +80,7 @@ class BlockFitter(NamedTuple):
         return fit.evidence - price - 1e-6 * self.core.n_edges  # The last is float32's round-off.
 
     def fits_well(self, fit: Fit) -> bool:
-        return fits_well(self.core.graph, self.core.growth, fit, self.run)
+        return fits_well(self.core.graph, self.kinds, self.core.growth, fit, self.run)
 
     def structure(self, fit: Fit) -> str:
         """By the signs of the contrasts between groups, with negative ties counting against."""

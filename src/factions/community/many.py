@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from factions.arrays import Ints
-from factions.community.answer import Answer, placed
+from factions.community.answer import Answer
 from factions.community.core import Core
 from factions.community.kinds import Kinds
 from factions.community.partition import Partitioner
@@ -13,8 +13,10 @@ from factions.community.rounding import likeliest
 from factions.community.sampling import likeliest_groups
 from factions.graph import Graph
 from factions.graph.components import by_falling_size
-from factions.graph.induced import induced
+from factions.graph.induced import induced, placed
 from factions.runtime.run import Run
+
+CLEARLY = 3  # in log-likelihood
 
 
 class ManyGroups:
@@ -40,7 +42,12 @@ class ManyGroups:
             self.significant |= self._partition.evidence > 0
         self.significant &= core.n_edges > 0
         self.k = self._partition.k
-        self.labels = placed(self._partition.labels, self._members, -1)
+        self.labels = placed(self._partition.labels, self._members, len(self._members), -1)
+
+    def beats(self, labels: Ints) -> bool:
+        """Whether these groups are clearly likelier than those of `labels`, by the same model."""
+        other = self._search.fit(by_falling_size(labels[self._members] + 1)[0])
+        return self._partition.evidence > max(other.evidence, 0) + CLEARLY
 
     def lies_within(self, coarse: Ints) -> bool:
         """Whether even the edges between these groups keep clearly to the `coarse` ones."""
@@ -69,9 +76,9 @@ class ManyGroups:
         if self._asked and not np.bincount(labels, minlength=partition.k).all():
             labels = partition.labels
         return Answer(
-            labels=placed(labels, self._members, -1),
-            chances=placed(chances, self._members),
-            groups=placed(groups, self._members),
+            labels=placed(labels, self._members, len(self._members), -1),
+            chances=placed(chances, self._members, len(self._members)),
+            groups=placed(groups, self._members, len(self._members)),
             detected=self.significant,
             evidence=partition.evidence,
             method="multilevel",

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from factions.arrays import Bools, Ints
+from factions.arrays import Bools, Floats, Ints
+from factions.community.kinds import Kinds
 from factions.community.propagation import Fit
 from factions.graph import Graph
 from factions.runtime.jit import kernel
@@ -11,12 +12,12 @@ from factions.runtime.run import Run
 SAMPLE = 4_000
 
 
-def fits_well(graph: Graph, growth: float, fit: Fit, run: Run) -> bool:
+def fits_well(graph: Graph, kinds: Kinds, growth: float, fit: Fit, run: Run) -> bool:
     """`growth` is the graph's leading non-backtracking eigenvalue."""
     triangles = np.trace(np.linalg.matrix_power(growth * fit.mixing, 3)) / 6
-    return _overdispersion(graph, fit, run) < 1.25 and _fewest_triangles(graph, run) <= 1.5 * max(
-        triangles, 1
-    )
+    return _overdispersion(graph, kinds, fit, run) < 1.25 and _fewest_triangles(
+        graph, run
+    ) <= 1.5 * max(triangles, 1)
 
 
 def stray_hubs(graph: Graph, hubs: Ints, fit: Fit, run: Run) -> Bools:
@@ -32,8 +33,21 @@ def stray_hubs(graph: Graph, hubs: Ints, fit: Fit, run: Run) -> Bools:
     return random | (of_hubs & (affinity.diagonal() < 0.5))[labels]
 
 
+def closure(graph: Graph, run: Run) -> float:
+    """About how often two edges at the end of a random edge are the sides of a triangle."""
+    closed = _sample_wedges(graph, run)[1]
+    return float(run.total(closed.sum()) / max(len(closed), 1))
+
+
 def _fewest_triangles(graph: Graph, run: Run) -> float:
-    """A cautious estimate of the number of triangles, from a sample of paths of two edges."""
+    """A cautious estimate of the number of triangles."""
+    weights, closed = _sample_wedges(graph, run)
+    found, variance = run.total(weights @ closed), run.total(weights**2 @ closed)
+    return float(found - 3 * np.sqrt(variance + found))
+
+
+def _sample_wedges(graph: Graph, run: Run) -> tuple[Floats, Bools]:
+    """Random paths of two edges: how many triangles each stands for, and whether it is closed."""
     rng = run.row_rng(5)
     count = min(SAMPLE, 2 * len(graph.indices))
     entries = rng.integers(len(graph.indices), size=count)
@@ -42,20 +56,21 @@ def _fewest_triangles(graph: Graph, run: Run) -> float:
     others = graph.indptr[middles] + rng.integers(degree_at)
     weights = run.gather(degree_at * len(graph.indices) / max(6 * count, 1))
     first = run.gather(graph.indices[entries]) - run.first_row(graph.n_nodes)
-    closed = _are_edges(graph.indptr, graph.indices, first, run.gather(graph.indices[others]))
-    found, variance = run.total(weights @ closed), run.total(weights**2 @ closed)
-    return float(found - 3 * np.sqrt(variance + found))
+    return weights, _are_edges(
+        graph.indptr, graph.indices, first, run.gather(graph.indices[others])
+    )
 
 
-def _overdispersion(graph: Graph, fit: Fit, run: Run) -> float:
+def _overdispersion(graph: Graph, kinds: Kinds, fit: Fit, run: Run) -> float:
     """How unlike each other the members of a group are in where their edges go: chi-squared per
     degree of freedom, which is about 1 at most where the model holds."""
     nodes = np.arange(0, graph.n_nodes, 1 + graph.n_nodes // SAMPLE)
     nodes = nodes[graph.indptr[nodes + 1] - graph.indptr[nodes] >= 10]
-    counts = np.zeros((len(nodes), len(fit.shares)))
-    _count_neighbours(graph.indptr, graph.indices, run.gather(fit.labels), nodes, counts)
-    expected = counts.sum(axis=1, keepdims=True) * fit.mixing[fit.labels[nodes]]
-    variance = expected * (1 - fit.mixing[fit.labels[nodes]])
+    chances = fit.destinations.transpose(1, 0, 2)[fit.labels[nodes]]
+    counts, labels = np.zeros(chances.shape), run.gather(fit.labels)
+    _count_neighbours(graph.indptr, graph.indices, kinds.of(graph), labels, nodes, counts)
+    expected = counts.sum(axis=(1, 2), keepdims=True) * chances
+    variance = expected * (1 - chances)
     observed = run.total(((counts - expected) ** 2 / (variance + 1)).sum())
     return float(observed / (run.total((variance / (variance + 1)).sum()) + 30))
 
@@ -75,7 +90,9 @@ def _are_edges(indptr: Ints, indices: Ints, rows: Ints, columns: Ints) -> Bools:
 
 
 @kernel
-def _count_neighbours(indptr: Ints, indices: Ints, labels: Ints, nodes: Ints, counts: Ints) -> None:
+def _count_neighbours(
+    indptr: Ints, indices: Ints, codes: Ints, labels: Ints, nodes: Ints, counts: Ints
+) -> None:
     for row, node in enumerate(nodes):
         for entry in range(indptr[node], indptr[node + 1]):
-            counts[row, labels[indices[entry]]] += 1
+            counts[row, codes[entry] if len(codes) else 0, labels[indices[entry]]] += 1

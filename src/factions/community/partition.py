@@ -92,17 +92,27 @@ class Partitioner:
         else:
             cells = np.bincount(same, minlength=2)[None] / 2
         volumes, sizes = np.bincount(labels, self._degrees) / len(same), np.bincount(labels)
-        together = min(float(volumes @ volumes), 1 - 1e-9)
+        loops = self._degrees @ self._degrees / len(same) ** 2
+        together = float(np.clip((volumes @ volumes - loops) / (1 - loops), 1e-9, 1 - 1e-9))
         chance, by_kind = np.array([1 - together, together]), cells.sum(axis=1, keepdims=True)
         affinity = (cells + chance) / ((by_kind + 1) * chance)
         overall = by_kind.ravel() @ affinity / graph.n_edges
         naming = -sizes @ np.log(sizes / len(labels)) + (len(sizes) - 1) * math.log(len(labels)) / 2
+        pairs, inside = len(labels) * (len(labels) - 1) / 2, cells[:, 1].sum()
+        pairs_inside = sizes @ (sizes - 1) / 2
+        absences = (
+            _crowding(inside, pairs_inside)
+            + _crowding(graph.n_edges - inside, pairs - pairs_inside)
+            - _crowding(graph.n_edges, pairs)
+        )
         return Partition(
             labels,
             np.log(affinity[:, 1] / affinity[:, 0]),
             float(overall[1] - overall[0]),
-            float(cells[:, 1].sum() / graph.n_edges),
-            float((cells * np.log(affinity)).sum() - naming + math.lgamma(len(sizes) + 1)),
+            float(inside / graph.n_edges),
+            float(
+                (cells * np.log(affinity)).sum() + absences - naming + math.lgamma(len(sizes) + 1)
+            ),
         )
 
     def _mixes_at_random(self, labels: Ints) -> bool:
@@ -150,3 +160,8 @@ class Partitioner:
             labels = absorb(self._graph.with_weights(None), labels, small)
             if labels.max() + 1 == len(edges):
                 return partition if len(edges) == partition.k else self.fit(labels)
+
+
+def _crowding(edges: float, pairs: float) -> float:
+    """The log-likelihood that a Poisson model misses because a pair can hold only one edge."""
+    return edges + (pairs - edges) * math.log1p(-edges / pairs) if edges < pairs else edges

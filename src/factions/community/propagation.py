@@ -29,9 +29,14 @@ class Fit(NamedTuple):
     labels: Ints  #: each node's likeliest group
     affinity: Floats  #: kinds x k x k
     shares: Floats  #: of the nodes, by group
-    mixing: Floats  #: k x k: the chance that an edge from the first group ends in the second
+    #: kinds x k x k: the chance that an edge from one group is of this kind and ends in another
+    destinations: Floats
     evidence: float  #: the log-likelihood of the graph, over that without groups
     converged: bool
+
+    @property
+    def mixing(self) -> Floats:
+        return self.destinations.sum(axis=0)
 
 
 def propagate(
@@ -76,9 +81,15 @@ def propagate(
         if snr is not None and sweep < ECHO_SWEEPS:
             pairs = affinity * np.outer(volumes, volumes) * pairs.sum(axis=(1, 2), keepdims=True)
         affinity = _affinity(pairs, volumes, kind_shares)
-    beliefs, mixing = state.beliefs(), np.einsum("l,lab,b->ab", kind_shares, affinity, volumes)
+    beliefs, destinations = state.beliefs(), kind_shares[:, None, None] * affinity * volumes
     return Fit(
-        beliefs, likeliest(beliefs), affinity, shares, mixing, float(evidence), bool(converged)
+        beliefs,
+        likeliest(beliefs),
+        affinity,
+        shares,
+        destinations,
+        float(evidence),
+        bool(converged),
     )
 
 

@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from factions.arrays import Bools, Floats
-from factions.community.answer import placed
 from factions.community.core import Core, least_group_edges, usual_degree
 from factions.community.hessian import LEAST_GROWTH, couple
 from factions.community.kinds import Kinds
 from factions.graph.components import unsorted_components
-from factions.graph.induced import core_degrees, induced
+from factions.graph.induced import core_degrees, induced, placed
 from factions.linalg.eigen import eigenpairs, outliers
 from factions.linalg.operator import GraphOperator
 from factions.runtime.run import Run
@@ -90,7 +89,7 @@ class Scan(NamedTuple):
         edge = math.sqrt(core.growth)
         beyond = np.minimum(edge * np.exp(self.margins), core.growth) * np.sign(self.values)
         return {
-            "embedding": placed(self.fields(count), core.members),
+            "embedding": placed(self.fields(count), core.members, len(core.members)),
             "eigenvalues": np.array([core.growth, *beyond[: self.n_outliers]]),
             "bulk_edge": edge,
         }

@@ -37,15 +37,14 @@ def solver(
 ) -> Callable[[int, str], Spectrum]:
     """Build the method's operator. The function returned takes how many vectors are wanted, and
     the `structure` that the groups are thought to have."""
+    kinds = kinds_of(graph, run)
     if method in ("paths", "distance"):
-        unit = 1.0
-        if graph.stored_weights is not None:  # Products of many weights must stay within range.
-            unit = float(np.abs(graph.weights).max())
-            unit *= math.sqrt(np.mean((graph.weights / unit) ** 2))
-            graph = graph.with_weights(graph.weights / unit)
+        if graph.stored_weights is not None:  # One huge weight would take over every product.
+            codes = kinds.of(graph) if len(kinds.cuts) else np.zeros(len(graph.indices), int)
+            graph = graph.with_weights(kinds.strengths[codes])
         operator = (SelfAvoiding if method == "paths" else Distance)(graph, length, run)
-        return partial(_neighbourhoods, graph, operator, unit, run)
-    kinds, growth = kinds_of(graph, run), walk_growth(graph.with_weights(None), run)
+        return partial(_neighbourhoods, graph, operator, run)
+    growth = walk_growth(graph.with_weights(None), run)
     # Where walks do not multiply there is no bulk to scale to, and any couplings will do.
     growth = max(growth, 1.1)
     couplings = couple(graph, kinds, kinds.of(graph), kinds.strengths, growth, run)
@@ -84,13 +83,11 @@ def rounded(spectrum: Spectrum, k: int, threshold: float, posterior: Answer, run
 def _neighbourhoods(
     graph: Graph,
     operator: SelfAvoiding | Distance,
-    unit: float,
     run: Run,
     count: int,
     structure: str,
 ) -> Spectrum:
     plain = graph.stored_weights is None
-    narrow = graph.n_nodes > 50_000 and (plain or np.abs(graph.weights).max() < 10)
     # A group's eigenvalue is negative only for sides, at odd lengths. Other negative ones are hubs'.
     positive_only = structure == "assortative" or operator.length % 2 == 0
     for extra in (0, 4, 12):
@@ -100,7 +97,7 @@ def _neighbourhoods(
             run,
             which="magnitude",
             tolerance=0.02,
-            dtype=np.float32 if narrow else np.float64,
+            dtype=np.float32 if graph.n_nodes > 50_000 else np.float64,
             most_steps=MOST_STEPS // 8,
             spare=1,
         )
@@ -116,11 +113,10 @@ def _neighbourhoods(
             break  # With signs, no vector need belong to the degrees.
     # A vector in or beside the bulk means nothing however well it is resolved.
     resolved = (pairs.residuals <= 0.021 * sizes) | (sizes <= 1.2 * edge)
-    with np.errstate(over="ignore", under="ignore"):
-        scale = np.float64(unit) ** operator.length
-        values, edge = pairs.values[kept] * scale, float(edge * scale)
     converged = pairs.converged or bool(resolved[kept].all())
-    return Spectrum(values, pairs.vectors[:, kept], edge, converged, operator.length)
+    return Spectrum(
+        pairs.values[kept], pairs.vectors[:, kept], float(edge), converged, operator.length
+    )
 
 
 def _bethe_hessian(couplings: Couplings, growth: float, count: int, run: Run) -> Spectrum:

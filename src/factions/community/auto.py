@@ -1,0 +1,108 @@
+"""The default method: which model suits this graph."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from factions.arrays import Ints
+from factions.community.answer import Answer
+from factions.community.choose import find_groups
+from factions.community.core import Core, core_of
+from factions.community.factors import factor_groups, is_dense
+from factions.community.kinds import kinds_of
+from factions.community.many import ManyGroups
+from factions.community.misfit import closure
+from factions.graph import Graph
+from factions.graph.induced import induced
+from factions.runtime.run import Run
+
+MOST_COMPONENTS_APART = 16
+CROWDED = 0.15  # Once this share of pairs is tied, an absent edge is evidence too.
+LEAST_NODES_FOR_A_LAW = 40
+FEW_EDGES = 20_000
+
+
+def best_answer(graph: Graph, core: Core, k: int | None, run: Run) -> Answer:
+    if is_dense(graph):
+        answer = factor_groups(graph, k, run)
+    elif k is None and 1 < len(large := _large_components(core)) <= MOST_COMPONENTS_APART:
+        return _apart(graph, core, large, run)
+    else:
+        answer = find_groups(graph, core, k, run, multilevel=True)
+    # The block model is a sparse one, and underrates groups in which most pairs are tied.
+    could_be_finer = k is None and graph.stored_weights is None and answer.fits_well
+    if core.n_edges and (could_be_finer or not answer.detected):
+        return _crowded_groups(graph.with_weights(None), core, k, answer, run)
+    return answer
+
+
+def _crowded_groups(graph: Graph, core: Core, k: int | None, first: Answer, run: Run) -> Answer:
+    """An answer from the edges alone if that shows more than the `first`, and otherwise that one."""
+    best, degrees = first, core.graph.degrees
+    density = degrees.mean() / (len(degrees) - 1)
+    if density == 1:
+        return first
+    # Very uneven degrees bend the expected matrix away from rank one, which would look like groups.
+    if (
+        density > CROWDED
+        and len(degrees) >= LEAST_NODES_FOR_A_LAW
+        and degrees.std() < degrees.mean() / 3
+    ):
+        dense = factor_groups(graph, k, run) if core.n_edges > 0.9 * graph.n_edges else first
+        if dense.detected and dense.n_groups > first.n_groups * first.detected:
+            best = dense
+    if core.n_edges < FEW_EDGES and closure(core.graph, run) > CROWDED:
+        many = ManyGroups(graph, core, kinds_of(graph, run), k, run)
+        if k is not None and best.evidence <= 1 and best.method != "factor_model":
+            return many.answer()
+        if (
+            many.significant
+            and many.fits_well
+            and many.k > best.n_groups * best.detected
+            and many.beats(best.labels)
+        ):
+            return many.answer(eigenvalues=first.eigenvalues, bulk_edge=first.bulk_edge)
+    return best
+
+
+def _large_components(core: Core) -> Ints:
+    """The components that have a part in the core, largest first."""
+    sizes = np.bincount(core.component[core.members])
+    return np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+
+
+def _apart(graph: Graph, core: Core, components: Ints, run: Run) -> Answer:
+    """Solve each component alone, since a dense one would drown the signal of a sparse one.
+
+    The spectral evidence is the largest one's.
+    """
+    masks = [core.component == component for component in components]
+    pieces = (induced(graph, mask, run) for mask in masks)
+    answers = [best_answer(piece, core_of(piece, run), None, run) for piece in pieces]
+    shape = graph.n_nodes, max(answer.chances.shape[1] for answer in answers)
+    labels, chances, groups = (
+        np.full(graph.n_nodes, -1, np.int32),
+        np.zeros(shape, np.float32),
+        np.zeros(shape, np.int32),
+    )
+    embedding = np.zeros((graph.n_nodes, answers[0].embedding.shape[1]), np.float32)
+    embedding[masks[0]] = answers[0].embedding
+    first = 0
+    for mask, answer in zip(masks, answers, strict=True):
+        own, slots = answer.column_groups(), answer.chances.shape[1]
+        labels[mask] = np.where(answer.labels < 0, -1, first + answer.labels)
+        chances[mask, :slots], groups[mask, :slots] = answer.chances, first + own
+        first += int(own.max()) + 1
+    only_communities = all(answer.structure in ("none", "assortative") for answer in answers)
+    return replace(
+        answers[0],
+        labels=labels,
+        chances=chances,
+        groups=groups,
+        embedding=embedding,
+        detected=True,
+        evidence=sum(answer.evidence for answer in answers),
+        structure="assortative" if only_communities else "mixed",
+        fits_well=all(answer.fits_well for answer in answers),
+        converged=all(answer.converged for answer in answers),
+    )

@@ -37,7 +37,7 @@ def best_answer(graph: Graph, core: Core, k: int | None, run: Run) -> Answer:
 
 
 def _crowded_groups(graph: Graph, core: Core, k: int | None, first: Answer, run: Run) -> Answer:
-    """An answer from the edges alone if that shows more than the `first`, and otherwise that one."""
+    """An answer from the edges alone if that shows more than the `first`, else that one."""
     best, degrees = first, core.graph.degrees
     density = degrees.mean() / (len(degrees) - 1)
     if density == 1:

@@ -99,7 +99,7 @@ class Partitioner:
         overall = by_kind.ravel() @ affinity / graph.n_edges
         naming = -sizes @ np.log(sizes / len(labels)) + (len(sizes) - 1) * math.log(len(labels)) / 2
         pairs, inside = len(labels) * (len(labels) - 1) / 2, cells[:, 1].sum()
-        pairs_inside = sizes @ (sizes - 1) / 2
+        pairs_inside = float(sizes @ (sizes - 1)) / 2
         absences = (
             _crowding(inside, pairs_inside)
             + _crowding(graph.n_edges - inside, pairs - pairs_inside)

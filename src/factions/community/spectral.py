@@ -88,7 +88,7 @@ def _neighbourhoods(
     structure: str,
 ) -> Spectrum:
     plain = graph.stored_weights is None
-    # A group's eigenvalue is negative only for sides, at odd lengths. Other negative ones are hubs'.
+    # Only sides, at odd lengths, have a negative eigenvalue. Other negative ones are hubs'.
     positive_only = structure == "assortative" or operator.length % 2 == 0
     for extra in (0, 4, 12):
         pairs = eigenpairs(

@@ -68,7 +68,8 @@ def test_options_mirror_the_calls(name):
     call = fx.read if name == "info" else getattr(fx, name.replace("-", "_"))
     for keyword, parameter in list(inspect.signature(call).parameters.items())[1:]:
         if keyword not in ("executor", "progress"):
-            assert options[keyword] == parameter.default, keyword
+            # A default is text where the option also takes a word, as -k auto does.
+            assert options[keyword] in (parameter.default, str(parameter.default)), keyword
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -88,7 +89,8 @@ def test_help_has_an_example_that_parses(name, factions):
         ("communities g.csv --signs friend", "--signs"),
         ("communities g.csv --bogus", "--bogus"),
         ("communities", "FILE"),
-        ("cheeger g.csv --measure absent", "no such file"),
+        ("cheeger g.csv --measure absent", "degree, unit or a file"),
+        ("cheeger g.csv -k two", "whole number"),
         ("balance g.csv -o g.csv", "is the input"),
         ("balance g.csv -o r.doc", "format"),
         ("balance g.csv --plot r.png --plot-kind pie", "pie"),
@@ -122,6 +124,12 @@ def test_info_convert_and_standard_input(factions, monkeypatch):
     assert json.loads(factions("info g.fxg --json").out) == facts
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"a b friend\nb c enemy\n")))
     assert "negative edges: 1" in factions("info - --signs friend=1,enemy=-1").out
+
+
+def test_cheeger_can_choose_k(factions):
+    assert json.loads(factions("cheeger g.csv -k auto --json").out)["k"] == (
+        fx.cheeger("g.csv", k=None).k
+    )
 
 
 def test_a_measure_from_a_file(factions, tmp_path):

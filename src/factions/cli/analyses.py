@@ -1,5 +1,6 @@
 """One command for each question that the library answers."""
 
+import os
 from contextlib import nullcontext
 from typing import Annotated, Any
 
@@ -10,6 +11,7 @@ from factions.cli.app import command
 from factions.cli.console import console
 from factions.cli.options import MinSize, Output, Source, TimeLimit, Work, text_option
 from factions.cli.parallel import answer_together
+from factions.errors import InputError
 
 Measure = Annotated[
     str, Option(metavar="NAME", help="degree, unit, or a file that gives each node a number.")
@@ -25,7 +27,9 @@ def _answer(call: str, data: Source, work: Work, output: Output, **keywords: Any
     if keywords.get("measure", "unit") not in ("degree", "unit"):
         from factions.io.node_values import read_node_values
 
-        keywords["measure"] = read_node_values(keywords["measure"], graph)
+        if not os.path.exists(name := keywords["measure"]):
+            raise InputError(f"--measure must be degree, unit or a file that exists, not {name!r}")
+        keywords["measure"] = read_node_values(name, graph)
     searches = "time_limit" in keywords and call != "spectrum"
     with console.keeping_best_on_interrupt() if searches else nullcontext():
         result = getattr(fx, call)(graph, **keywords, **work.keywords())
@@ -60,7 +64,9 @@ def communities(
 @command("votes.csv -k 3 --min-size 20")
 def cheeger(
     *,
-    k: Annotated[int, Option("-k", "--k", help="The number of parts.")] = 1,
+    k: Annotated[
+        str, Option("-k", "--k", metavar="K", help="The number of parts, or auto for the eigengap.")
+    ] = "1",
     measure: Measure = "degree",
     antibalanced: Annotated[bool, Option("--antibalanced", help="Reverse every sign.")] = False,
     min_size: MinSize = 1,
@@ -74,7 +80,8 @@ def cheeger(
     """Which parts are nearly cut off, and split into two hostile sides?"""
     keywords = {"antibalanced": antibalanced, "min_size": min_size, "time_limit": time_limit}
     answer = answer_together if mpi else _answer
-    answer("cheeger", data, work, output, k=k, measure=measure, exact=exact, **keywords)
+    parts = None if k == "auto" else int(k) if k.isdecimal() else k
+    answer("cheeger", data, work, output, k=parts, measure=measure, exact=exact, **keywords)
 
 
 @command("votes.csv --json")

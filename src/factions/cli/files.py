@@ -120,9 +120,6 @@ def verify(
         unchecked = fx.verify(graph, saved)
     except VerificationError as error:
         falsehood = str(error)
-    except (ValueError, IndexError, TypeError, KeyError) as error:
-        # An edited file can hold arrays of shapes that no call returns.
-        falsehood = f"its fields do not fit together ({error})"
     if json_:
         print(json.dumps({"valid": not falsehood, "error": falsehood, "unchecked": unchecked}))
     if falsehood:

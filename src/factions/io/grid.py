@@ -260,7 +260,7 @@ def _parse_whole(
                 return False
             number, digits = 0, True
             for index in range(begin, end):
-                digit = np.int64(content[np.uint64(index)]) - _ZERO
+                digit = int(content[np.uint64(index)]) - _ZERO
                 digits &= (digit >= 0) & (digit <= 9)
                 number = 10 * number + digit
             if not digits or number >= limit:

@@ -34,9 +34,10 @@ def from_dense(matrix: Array, names: Array | None, reading: Reading) -> Graph:
     _check_square(matrix.shape, matrix.dtype)
     n = len(matrix)
     check_dense_size(n)
-    entries = np.flatnonzero(matrix != 0)
-    indptr = np.searchsorted(entries, np.arange(n + 1) * n)
-    return _from_rows(indptr, entries % max(n, 1), matrix.take(entries), names, reading)
+    filled = matrix != 0
+    indptr = np.concatenate([[0], np.cumsum(np.count_nonzero(filled, axis=1))])
+    indices = np.broadcast_to(np.arange(n, dtype=np.int32), (n, n))[filled]
+    return _from_rows(indptr, indices, matrix[filled], names, reading)
 
 
 def from_labelled(values: Floats, rows: list[Any], columns: list[Any], reading: Reading) -> Graph:
@@ -133,9 +134,10 @@ def _symmetric(matrix: Any, names: Array | None, *, single: bool) -> Any:
     mirror = matrix.T.tocsr()
     if (matrix.indptr == mirror.indptr).all() and (matrix.indices == mirror.indices).all():
         # The usual case needs no sparse arithmetic, which is several times slower.
-        step = mirror.data / 2 - matrix.data / 2
-        if (np.abs(step) <= 1e-7 * np.abs(matrix.data)).all():
-            matrix.data = np.where(step, matrix.data / 2 + mirror.data / 2, matrix.data)
+        uneven = np.flatnonzero(matrix.data != mirror.data)
+        own, other = matrix.data[uneven] / 2, mirror.data[uneven] / 2
+        if (np.abs(own - other) <= 1e-7 * np.abs(own)).all():
+            matrix.data[uneven] = own + other
             return matrix
     half, mirror = matrix / 2, mirror / 2
     gap = abs(half - mirror)

@@ -127,9 +127,11 @@ def _restore(value: Any, hint: Any, path: str, arrays: Layouts) -> Any:
     if not _fits(value, hint):
         raise ValueError(f"{path} cannot be {shown(value)}")
     if hasattr(origin, "__dataclass_fields__"):
+        # A field that a later release added has a default, which older files leave it at.
         hints = _hints(origin)
+        keys = [key for key in hints if key in value or not hasattr(origin, key)]
         return origin(
-            **{key: _restore(value[key], hints[key], _at(path, key), arrays) for key in hints}
+            **{key: _restore(value[key], hints[key], _at(path, key), arrays) for key in keys}
         )
     if origin is np.ndarray:
         return _restore_array(value, path, arrays)

@@ -1,0 +1,47 @@
+"""Files that version 1 wrote must go on opening. Do not regenerate them after a release."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+import factions as fx
+from factions.result import Result
+
+STORED = Path(__file__).parent / "stored"
+KINDS = "balance cheeger communities correlation_clustering frustration polarized spectrum"
+
+
+def test_a_stored_graph_file_opens(ties):
+    assert ties(fx.read(STORED / "graph.fxg")) == {
+        "ann bo": 3,
+        "ann cy": -1,
+        "bo cy": 2,
+        "007 cy": -2.5,
+        "007 ann": -1,
+    }
+
+
+@pytest.mark.parametrize("kind", KINDS.split())
+def test_a_stored_result_opens_and_verifies(kind):
+    result = fx.read_result(STORED / f"{kind}.json")
+    assert result.kind == kind
+    assert result.nodes.tolist() == ["007", "ann", "bo", "cy", "lone"]
+    fx.verify(STORED / "graph.fxg", result)
+
+
+def test_a_missing_field_is_refused_unless_it_has_a_default(tmp_path):
+    @dataclass(frozen=True, kw_only=True)
+    class Later(Result):
+        kind = "later"
+        added: int = 3
+
+    saved = json.loads((STORED / "balance.json").read_text()) | {"kind": "later"}
+    path = tmp_path / "r.json"
+    path.write_text(json.dumps(saved))
+    assert fx.read_result(path).added == 3
+    del saved["labels"]
+    path.write_text(json.dumps(saved))
+    with pytest.raises(fx.InputError, match="'labels' is missing"):
+        fx.read_result(path)

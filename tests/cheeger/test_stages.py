@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from cheeger.brute import all_sides, any_measure, beta, eigen, h, measure_of, small_graphs
+from scipy import sparse
 
 import factions as fx
 from factions.runtime.run import Run
@@ -104,3 +105,15 @@ def test_lemmas_5_1_to_5_3_localised_functions_are_apart_heavy_and_smooth():
 
 def test_the_constant_of_remark_5_4():
     assert np.sqrt(2 * C) == pytest.approx(3540, abs=1)
+
+
+def test_on_a_huge_graph_a_whisker_does_not_hide_a_better_split_of_the_whole(monkeypatch):
+    monkeypatch.setattr("factions.signed.parts.search.SEARCH_EDGES", 0)
+    planted = fx.generate.block_model(2000, degree=20, flipped=0.1, seed=3)
+    # The path has the least eigenvalue, about 0.13, but its ratio of 1/5 is not the least.
+    matrix = sparse.block_diag([planted.graph.adjacency, np.eye(3, k=1) + np.eye(3, k=-1)], "lil")
+    matrix[0, 2000] = matrix[2000, 0] = 1
+    result = fx.cheeger(matrix)
+    assert np.argmax(abs(result.embedding[:, 0])) >= 2000
+    assert result.upper < 0.11
+    assert result.sizes[0] > 1900

@@ -3,11 +3,14 @@
 import numpy as np
 
 from factions.arrays import Floats, Ints
+from factions.linalg.eigen import eigenpairs
+from factions.linalg.operator import GraphOperator
 from factions.runtime.run import Run
 from factions.signed.parts.flows import recut
 from factions.signed.parts.moves import grow, move_nodes
 from factions.signed.parts.problem import Parts, Problem, best_of
 from factions.signed.parts.rounding import best_prefixes, cluster, localise
+from factions.signed.ratio import sides_of
 
 #: Minimum cuts, and then restarts, stop once they have read about this many edges.
 CUT_EDGES = 700_000
@@ -65,6 +68,21 @@ def with_camps(problem: Problem, parts: Parts, run: Run, steps: int = 1) -> Part
     found = best_of([parts, problem.parts(parts.labels, guide)])
     found = recut(problem, found, int(np.argmax(found.ratios)), run, guide)
     return parts if found is parts else move_nodes(problem, found, run)
+
+
+def or_everything(problem: Problem, parts: Parts, run: Run) -> Parts:
+    """Try the whole graph as the one part, where camps and minimum cuts would cost too much.
+
+    Its sides come from an eigenvector that padded degrees keep off the whiskers.
+    """
+    if run.expired or not parts.worst:
+        return parts
+    graph = problem.graph
+    padded = GraphOperator(graph, (graph.strengths + graph.strengths.mean()) ** -0.5)
+    top = eigenpairs(padded, 1, run, which="largest", tolerance=1e-2, dtype=np.float32)
+    whole = problem.parts(np.zeros_like(parts.labels), sides_of(top.vectors[:, 0]))
+    promising = whole.worst < 2 * parts.worst
+    return best_of([parts, move_nodes(problem, whole, run)]) if promising else parts
 
 
 def restart(problem: Problem, parts: Parts, run: Run, effort: int = 1) -> Parts:

@@ -4,7 +4,7 @@ The cost of a part is the sum of its nodes' degrees less twice its satisfied wei
 changes it by the node's degree and its support: the weight that the node would satisfy.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -112,15 +112,16 @@ def _pass(
     record = costs[part] / volumes[part] if sizes[part] >= min_size else np.inf
     level = goal if goal > 0 else record
 
-    def best_move(node: int, may_leave: bool) -> tuple[float, int]:
+    def best_move(node: Any, may_leave: bool) -> tuple[float, int]:
         pulls, side = (support[node, 0], support[node, 1]), sides[node] * (labels[node] == part)
         return _best_move(degrees[node], level * mu[node], pulls[0], pulls[1], side, may_leave)
 
     # Integers are widened before they are passed on, so that each helper is compiled once.
+    node: Any
     for node in range(len(labels)):
         if labels[node] == part:
             _lend_support(network, support, node, np.int64(sides[node]), 1.0)
-    length = np.int64(0)
+    length: Any = np.int64(0)
     for node in range(len(labels)):
         if labels[node] == part or support[node, 0] + support[node, 1] > 0:
             eagerness = best_move(node, True)[0]

@@ -5,7 +5,14 @@ import numpy as np
 from factions.arrays import Floats
 from factions.runtime.run import Run
 from factions.signed.parts.embedding import embed
-from factions.signed.parts.improve import improve, packed, restart, rounded, with_camps
+from factions.signed.parts.improve import (
+    improve,
+    or_everything,
+    packed,
+    restart,
+    rounded,
+    with_camps,
+)
 from factions.signed.parts.moves import move_nodes
 from factions.signed.parts.problem import SEARCH_EDGES, Parts, Problem, best_of
 from factions.signed.parts.together import move_together
@@ -22,7 +29,7 @@ def find_parts(problem: Problem, functions: Floats, run: Run) -> Parts:
         return best_of([move_together(problem, start, run) for start in starts])
     parts = best_of([move_nodes(problem, start, run) for start in starts])
     if problem.graph.n_edges > SEARCH_EDGES and problem.min_size == 1:
-        return parts
+        return or_everything(problem, parts, run) if problem.k == 1 else parts
     if problem.k == 1 or problem.min_size > 1:
         parts = with_camps(problem, parts, run)
     return restart(problem, improve(problem, parts, run), run)

@@ -161,7 +161,7 @@ def other_calls(limit):
 def calls_without_peers(limit):
     calls = {
         "balance()": lambda case: fx.balance(case.signed),
-        "verify": lambda case: fx.verify(case.signed, case.proof),
+        "verify": Call(lambda both: fx.verify(*both), attrgetter("signed", "proof")),
         "rayleigh": lambda case: fx.rayleigh(case.signed, case.vector),
         "expansion": lambda case: fx.expansion(case.signed, case.labels > 0),
         "switch": lambda case: fx.switch(case.signed, case.labels > 0),

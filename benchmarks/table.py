@@ -4,9 +4,9 @@ Select with `--only`, as in `python -m benchmarks table --only medium --only che
 small (100 nodes), medium (10,000) and large (1,000,000); dense graphs have 100, 1,000 and 3,000.
 
 To finish in about ten minutes, commands run on the sparse graphs only, large graphs get the main
-calls only, searches get less time than their default, and a peer other than igraph is stopped
-after 10 s, which makes the speed-up a lower bound.
-FACTIONS_TABLE=full runs every call on every graph.
+calls only, and searches get less time than their default. A peer is stopped after 10 s, which makes
+the speed-up a lower bound. igraph and scripts cannot be stopped, so of the large graphs igraph gets
+only the sparse one, and scripts none. FACTIONS_TABLE=full runs every call and peer on every graph.
 """
 
 from functools import partial
@@ -23,15 +23,23 @@ TINY_NODES = 14
 
 def jobs(size, shape):
     limit, everything = SIZES[size][2], FULL or size != "large"
-    yield from calls.main_calls(limit)
     if everything or shape is shapes.sparse:
+        yield from calls.main_calls(limit)
         yield from calls.further_calls(limit, sweeps=100 if size == "large" else 1000)
+    else:
+        yield from map(with_quick_peers, calls.main_calls(limit))
     if everything:
         yield from calls.other_calls(limit)
-    if FULL or shape is shapes.sparse:
-        yield from list(calls.commands(limit))[: None if everything else 3]
     if FULL or (everything and shape is shapes.sparse):
+        yield from calls.commands(limit)
         yield from calls.pictures(limit)
+    elif size == "large" and shape is shapes.sparse:
+        yield from map(with_quick_peers, list(calls.commands(limit))[:3])
+
+
+def with_quick_peers(job):
+    """Without the peers that cannot be stopped."""
+    return job._replace(peers={name: call for name, call in job.peers.items() if call.patience})
 
 
 def rows(source, jobs):

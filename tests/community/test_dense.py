@@ -98,3 +98,14 @@ def test_heavy_tailed_weights_do_not_derail_paths():
         overlap(truth, fx.communities(matrix * (weights + weights.T), 2, method="paths").labels)
         > 0.75
     )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_many_small_groups_of_middling_density(seed):
+    matrix, truth = bernoulli(8, 25, 0.4, 0.1, seed)
+    assert overlap(truth, fx.communities(matrix).labels) > 0.85
+
+
+def test_two_short_sectors_are_not_split_by_their_noise():
+    series, truth = returns([100, 100], 15, 0.5, 1.2)
+    assert ari(truth, fx.communities(np.corrcoef(series.T)).labels) > 0.85

@@ -183,3 +183,8 @@ def test_real_graphs_with_two_groups(name, least):
 def test_paths_pass_over_the_negative_eigenvalues_of_hubs(seed):
     graph, truth = block_model(30_000, pareto=2.5, seed=seed)
     assert overlap(truth, fx.communities(graph, 2, method="paths").labels) > 0.4
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_faint_groups_are_found_from_any_start(seed):
+    assert fx.communities(block_model(100_000, tau=1.25).graph, seed=seed).k == 2

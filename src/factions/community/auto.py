@@ -12,12 +12,15 @@ from factions.community.factors import factor_groups, is_dense
 from factions.community.kinds import kinds_of
 from factions.community.many import ManyGroups
 from factions.community.misfit import closure
+from factions.community.partition import Partitioner
 from factions.graph import Graph
+from factions.graph.components import by_falling_size
 from factions.graph.induced import induced
 from factions.runtime.run import Run
 
 MOST_COMPONENTS_APART = 16
-CROWDED = 0.15  # Once this share of pairs is tied, an absent edge is evidence too.
+CLEARLY = 3  # in log-likelihood
+CROWDED = 0.1  # Once this share of pairs is tied, an absent edge is evidence too.
 LEAST_NODES_FOR_A_LAW = 40
 FEW_EDGES = 20_000
 
@@ -37,32 +40,33 @@ def best_answer(graph: Graph, core: Core, k: int | None, run: Run) -> Answer:
 
 
 def _crowded_groups(graph: Graph, core: Core, k: int | None, first: Answer, run: Run) -> Answer:
-    """An answer from the edges alone if that shows more than the `first`, else that one."""
-    best, degrees = first, core.graph.degrees
-    density = degrees.mean() / (len(degrees) - 1)
+    """The likeliest of the `first` answer and those that count absent edges as evidence."""
+    degrees, rivals = core.graph.degrees, []
+    density, kinds = degrees.mean() / (len(degrees) - 1), kinds_of(graph, run)
     if density == 1:
         return first
-    # Very uneven degrees bend the expected matrix away from rank one, which would look like groups.
-    if (
-        density > CROWDED
-        and len(degrees) >= LEAST_NODES_FOR_A_LAW
-        and degrees.std() < degrees.mean() / 3
-    ):
-        dense = factor_groups(graph, k, run) if core.n_edges > 0.9 * graph.n_edges else first
-        if dense.detected and dense.n_groups > first.n_groups * first.detected:
-            best = dense
+    # Uneven degrees bend the expected matrix away from rank one, which would look like groups.
+    even = degrees.std() < degrees.mean() / 4 and core.n_edges > 0.9 * graph.n_edges
+    if density > CROWDED and len(degrees) >= LEAST_NODES_FOR_A_LAW and even:
+        rivals.append(factor_groups(graph, k, run))
     if core.n_edges < FEW_EDGES and closure(core.graph, run) > CROWDED:
-        many = ManyGroups(graph, core, kinds_of(graph, run), k, run)
-        if k is not None and best.evidence <= 1 and best.method != "factor_model":
-            return many.answer()
-        if (
-            many.significant
-            and many.fits_well
-            and many.k > best.n_groups * best.detected
-            and many.beats(best.labels)
-        ):
-            return many.answer(eigenvalues=first.eigenvalues, bulk_edge=first.bulk_edge)
-    return best
+        many = ManyGroups(graph, core, kinds, k, run)
+        if k is not None and first.evidence <= 1 and first.method != "factor_model":
+            first = many.answer()  # Nothing is detected, but a cut beats an arbitrary eigenvector.
+        elif many.fits_well and many.evidence > CLEARLY:
+            rivals.append(many.answer(eigenvalues=first.eigenvalues, bulk_edge=first.bulk_edge))
+    least = first.n_groups + 1 if first.detected else 2
+    if not (rivals := [rival for rival in rivals if rival.detected and rival.n_groups >= least]):
+        return first
+    linked = graph.degrees > 0
+    judge = Partitioner(induced(graph, linked, run), kinds, run)
+    return max(
+        [first] * first.detected + rivals,
+        key=lambda answer: (
+            judge.fit(by_falling_size(answer.labels[linked] + 1)[0]).evidence
+            + CLEARLY * (answer is first)
+        ),
+    )
 
 
 def _large_components(core: Core) -> Ints:

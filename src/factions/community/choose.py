@@ -62,7 +62,7 @@ def _any_number(graph: Graph, core: Core, kinds: Kinds, run: Run, multilevel: bo
             return many.answer(**found.evidence(core, found.n_outliers))
     if clearer := fitter.without_stray_hubs(fit, widths):
         fitter, (fit, fits_well, _) = clearer, _choose_count(clearer)
-    if fitter.surplus(fit) <= 0:
+    if fitter.surplus(fit := fitter.without_crumbs(fit)) <= 0:
         return nothing(**fitter.scan.evidence(fitter.core, 0))
     return fitter.answer(fit, fits_well)
 

@@ -13,7 +13,7 @@ import numpy as np
 from factions.arrays import Floats
 from factions.community.answer import Answer, structure_of
 from factions.community.rounding import likeliest
-from factions.community.sectors import is_clustered, sector_chances
+from factions.community.sectors import clustered_dimensions, is_clustered, sector_chances
 from factions.graph import Graph
 from factions.graph.induced import placed
 from factions.linalg.eigen import eigenpairs
@@ -38,6 +38,7 @@ def factor_groups(graph: Graph, k: int | None, run: Run) -> Answer:
     matrix = graph.adjacency[members][:, members].toarray()
     loadings = _take_out_common_factor(matrix)
     values, vectors, count, centre, edge, converged = _spectrum(matrix, loadings, k or 2, run)
+    count = clustered_dimensions(vectors[:, :count], np.abs(values[:count] - centre), run)
     dimensions = count if k is None else min(max(count, k - 1), k + 1)
     embedding = vectors[:, :dimensions] * np.sqrt(np.abs(values[:dimensions] - centre))
     evidence: dict[str, Any] = {

@@ -8,7 +8,7 @@ import numpy as np
 
 from factions.arrays import Floats, Ints
 from factions.community.answer import Answer, structure_of
-from factions.community.core import Core, usual_degree
+from factions.community.core import Core, least_group_edges, usual_degree
 from factions.community.kinds import Kinds
 from factions.community.misfit import fits_well, stray_hubs
 from factions.community.propagation import MOST_SWEEPS, Fit, propagate, spread
@@ -72,6 +72,18 @@ class BlockFitter(NamedTuple):
                 break
             fit = fewer
         return fit
+
+    def without_crumbs(self, fit: Fit) -> Fit:
+        """`fit` without the groups that the rule for size does not admit."""
+        edges = (
+            self.run.total(np.bincount(fit.labels, self.core.graph.degrees, len(fit.shares))) / 2
+        )
+        large = edges >= least_group_edges(self.core.n_edges, edges.max())
+        if large.all() or large.sum() < 2:
+            return fit
+        return propagate(
+            self.core.graph, self.kinds, fit.beliefs[:, large] + np.float32(1e-3), self.run
+        )
 
     def surplus(self, fit: Fit) -> float:
         """The evidence, less a price for the parameters that random graphs very seldom pay."""

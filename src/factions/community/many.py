@@ -16,8 +16,6 @@ from factions.graph.components import by_falling_size
 from factions.graph.induced import induced, placed
 from factions.runtime.run import Run
 
-CLEARLY = 3  # in log-likelihood
-
 
 class ManyGroups:
     """The best partition into `k` groups, or into any number, of the components with a core.
@@ -41,13 +39,8 @@ class ManyGroups:
             self._partition = search.exactly(min(k, self._graph.n_nodes), self._partition)
             self.significant |= self._partition.evidence > 0
         self.significant &= core.n_edges > 0
-        self.k = self._partition.k
+        self.k, self.evidence = self._partition.k, self._partition.evidence
         self.labels = placed(self._partition.labels, self._members, len(self._members), -1)
-
-    def beats(self, labels: Ints) -> bool:
-        """Whether these groups are clearly likelier than those of `labels`, by the same model."""
-        other = self._search.fit(by_falling_size(labels[self._members] + 1)[0])
-        return self._partition.evidence > max(other.evidence, 0) + CLEARLY
 
     def lies_within(self, coarse: Ints) -> bool:
         """Whether even the edges between these groups keep clearly to the `coarse` ones."""

@@ -35,30 +35,33 @@ def stray_hubs(graph: Graph, hubs: Ints, fit: Fit, run: Run) -> Bools:
 
 def closure(graph: Graph, run: Run) -> float:
     """About how often two edges at the end of a random edge are the sides of a triangle."""
-    closed = _sample_wedges(graph, run)[1]
+    closed = _closed_wedges(graph, run)[1]
     return float(run.total(closed.sum()) / max(len(closed), 1))
 
 
 def _fewest_triangles(graph: Graph, run: Run) -> float:
     """A cautious estimate of the number of triangles."""
-    weights, closed = _sample_wedges(graph, run)
+    weights, closed = _closed_wedges(graph, run)
     found, variance = run.total(weights @ closed), run.total(weights**2 @ closed)
     return float(found - 3 * np.sqrt(variance + found))
 
 
-def _sample_wedges(graph: Graph, run: Run) -> tuple[Floats, Bools]:
-    """Random paths of two edges: how many triangles each stands for, and whether it is closed."""
+def sample_wedges(graph: Graph, most: int, run: Run) -> tuple[Ints, Ints, Ints]:
+    """The middles and the two ends of random pairs of edges at a node; the ends may coincide."""
     rng = run.row_rng(5)
-    count = min(SAMPLE, 2 * len(graph.indices))
-    entries = rng.integers(len(graph.indices), size=count)
+    entries = rng.integers(len(graph.indices), size=min(most, 2 * len(graph.indices)))
     middles = np.searchsorted(graph.indptr, entries, "right") - 1
-    degree_at = graph.indptr[middles + 1] - graph.indptr[middles]
-    others = graph.indptr[middles] + rng.integers(degree_at)
-    weights = run.gather(degree_at * len(graph.indices) / max(6 * count, 1))
-    first = run.gather(graph.indices[entries]) - run.first_row(graph.n_nodes)
-    return weights, _are_edges(
-        graph.indptr, graph.indices, first, run.gather(graph.indices[others])
-    )
+    others = rng.integers(graph.indptr[middles], graph.indptr[middles + 1])
+    return middles, graph.indices[entries], graph.indices[others]
+
+
+def _closed_wedges(graph: Graph, run: Run) -> tuple[Floats, Bools]:
+    """For a sample of wedges: how many triangles each stands for, and whether it is closed."""
+    middles, first, second = sample_wedges(graph, SAMPLE, run)
+    degrees = graph.indptr[middles + 1] - graph.indptr[middles]
+    weights = run.gather(degrees * len(graph.indices) / max(6 * len(middles), 1))
+    rows = run.gather(first) - run.first_row(graph.n_nodes)
+    return weights, _are_edges(graph.indptr, graph.indices, rows, run.gather(second))
 
 
 def _overdispersion(graph: Graph, kinds: Kinds, fit: Fit, run: Run) -> float:

@@ -12,6 +12,7 @@ from factions.arrays import Floats, Ints
 from factions.community.core import least_group_edges
 from factions.community.kinds import Kinds
 from factions.community.louvain import absorb, contract, louvain, merge_down, move_nodes, pair_off
+from factions.community.misfit import sample_wedges
 from factions.graph import Graph
 from factions.runtime.run import Run
 
@@ -21,6 +22,9 @@ from factions.runtime.run import Run
 NESTED_SHARE = 0.08
 FINER = 1.3  # It is raised by this much if it gives fewer groups than the spectrum shows.
 MOST_REFITS = 4
+MANY = 64
+WEDGES = 30_000
+CONCENTRATION = 0.025  # Nodes put in the wrong group cause up to this much.
 
 
 class Partition(NamedTuple):
@@ -48,7 +52,9 @@ class Partitioner:
         """The groups, and whether the model fits them. The spectrum suggests `expected` or more."""
         net = max(float(self._ranked.weights.sum() / self._mass.sum()), 0)
         coarse = best = self.fit(louvain(self._ranked, self._mass, net, self._run))
-        for _ in range(MOST_REFITS):
+        # So many groups, tied to each other in a pattern, are no accident of the resolution.
+        settled = coarse.k > MANY and not self._mixes_at_random(coarse.labels)
+        for _ in range(0 if settled else MOST_REFITS):
             if best.k == 1 or best.resolution <= 0:
                 break
             rewarded = self._weighted(best.rewards)
@@ -57,11 +63,10 @@ class Partitioner:
             if nested or finer.evidence < best.evidence + 0.01 * abs(best.evidence):
                 break
             best = finer
-        if self._mixes_at_random(best.labels):
+        if not settled and self._mixes_at_random(best.labels):
             return self.tidied(best), True
-        best = self._without_crumbs(
-            best if best.inside > coarse.inside - NESTED_SHARE / 2 else coarse
-        )
+        holds_as_much = best.inside > coarse.inside - NESTED_SHARE / 2
+        best = self._without_crumbs(best if holds_as_much else coarse)
         if best.k < expected:
             best = self._without_crumbs(
                 self.fit(louvain(self._ranked, self._mass, FINER * net, self._run))
@@ -70,7 +75,7 @@ class Partitioner:
 
     def exactly(self, k: int, start: Partition) -> Partition:
         """k groups, from those of `start`: split by raising the resolution, then merge."""
-        labels, resolution = start.labels, 1.0
+        labels, resolution = start.labels, 1.0 if start.k > 1 else 0.5
         while labels.max() + 1 < k:
             resolution *= max(2, k / (labels.max() + 1))
             labels = louvain(self._ranked, self._mass, resolution, self._run)
@@ -116,16 +121,16 @@ class Partitioner:
         )
 
     def _mixes_at_random(self, labels: Ints) -> bool:
-        """Whether the edges between groups fall as chance would have them, by a capped chi-squared
-        that a few badly drawn groups cannot sway."""
-        groups = contract(self._graph.with_weights(None), labels)
-        sample = slice(None, None, 1 + groups.n_nodes // 1_000)
-        counts, ends = groups.adjacency[sample, sample].toarray(), groups.strengths[sample]
-        expected = np.outer(ends, ends)
-        np.fill_diagonal(expected, 0)
-        expected *= counts.sum() / (expected.sum() or 1)
-        misfit = np.minimum((counts - expected) ** 2 / (expected + 0.5), 9).sum()
-        return bool(misfit <= 1.6 * (expected / (expected + 0.5)).sum())
+        """Whether two edges that leave a node's group go to the same other group only by chance."""
+        graph = self._graph
+        middles, first, second = sample_wedges(graph, WEDGES, self._run)
+        own, one, other = labels[middles], labels[first], labels[second]
+        leaving = (one != own) & (other != own) & (first != second)
+        volumes = np.bincount(labels, self._degrees) / len(graph.indices)
+        chance = (volumes @ volumes - volumes**2) / np.maximum(1 - volumes, 1e-9) ** 2
+        excess = (one == other)[leaving] - chance[own[leaving]]
+        noise = 2 * np.sqrt(chance[own[leaving]].sum())
+        return bool(excess.sum() <= CONCENTRATION * len(excess) + noise)
 
     def _weighted(self, by_kind: Floats) -> Graph:
         if len(self._codes):

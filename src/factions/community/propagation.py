@@ -56,7 +56,8 @@ def propagate(
         if k == 2 and not len(kinds.cuts)
         else FewGroups(graph, codes, beliefs)
     )
-    shares = run.total(np.einsum("ij->j", beliefs, dtype=np.float64)) / n_nodes + 1e-9
+    shares = run.total(np.einsum("ij->j", beliefs, dtype=np.float64)) + 1e-3
+    shares /= shares.sum()
     pairs = state.sweep(np.ones((len(kinds.shares), k, k)), shares, 0, run).pairs
     kind_shares = (pairs.sum(axis=(1, 2)) + 1e-9) / pairs.sum()
     volumes = pairs.sum(axis=(0, 1)) / pairs.sum() + 1e-12

@@ -122,9 +122,9 @@ def scan(core: Core, kinds: Kinds, widths: Sequence[int], run: Run) -> Scan | No
 
 def rough_pairs(operator: GraphOperator, count: int, run: Run, start: Floats | None = None) -> Scan:
     # A signal starts with 1 / sqrt(n) of a random vector, and one within about n^(-1/3) of the
-    # threshold cannot be told from noise anyway.
+    # threshold cannot be told from noise anyway. A lone vector may by chance start with far less.
     size = run.total(operator.size)
-    patience = int(min(0.9 * size ** (1 / 3), 7.5) * math.log(size))
+    patience = int(min(size ** (1 / 3), 13 if count == 1 else 8) * math.log(size))
     pairs = outliers(operator, count, 1.0, run, patience=patience, enough=count, start=start)
     return Scan(operator, pairs.values[:count], pairs.vectors[:, :count], pairs.converged)
 

@@ -10,6 +10,7 @@ from factions.runtime.run import Run
 SAME_DIRECTION = 0.7  # Groups whose centres have a larger cosine are one group.
 CUT_CLOUD = 3.6  # The halves of one cloud lie up to this many of their own deviations apart.
 LEAST_POINTS_TO_TEST = 20
+WIDE_GAP = 1.5
 
 
 def sector_chances(points: Floats, k: int, run: Run, *, merge: bool) -> Floats:
@@ -33,6 +34,16 @@ def sector_chances(points: Floats, k: int, run: Run, *, merge: bool) -> Floats:
     return softmax(explained / (2 * variance)).astype(np.float32)
 
 
+def clustered_dimensions(vectors: Floats, values: Floats, run: Run) -> int:
+    """How many of these outliers to keep: all, unless those below a wide gap are only a cloud."""
+    gaps = values[:-1] / values[1:]
+    if gaps.max(initial=0) < WIDE_GAP:
+        return len(values)
+    lead = int(gaps.argmax()) + 1
+    rest = vectors[:, lead:] * np.sqrt(values[lead:])
+    return len(values) if is_clustered(rest, min(2 * rest.shape[1], len(values) + 1), run) else lead
+
+
 def is_clustered(embedding: Floats, k: int, run: Run) -> bool:
     """Whether the points fall into k groups better than a Gaussian cloud of their shape does.
 
@@ -51,7 +62,9 @@ def is_clustered(embedding: Floats, k: int, run: Run) -> bool:
     clouds = [np.linalg.qr(draw)[0] * np.linalg.norm(embedding, axis=0) for draw in draws]
     if embedding.shape[1] > 1:  # Only the directions are in question.
         clouds = [unit_rows(cloud) * np.linalg.norm(embedding, axis=1)[:, None] for cloud in clouds]
-    margin = 2.5 / np.sqrt(len(embedding))
+    margin = (3.5 if embedding.shape[1] == 1 else 2.5) / np.sqrt(
+        len(embedding)
+    )  # A line is the least sure.
     return unexplained(embedding) < np.mean([unexplained(cloud) for cloud in clouds]) * (1 - margin)
 
 

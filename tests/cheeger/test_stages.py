@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
-from cheeger.brute import all_sides, any_measure, beta, eigen, h, measure_of, small_graphs
+from cheeger.brute import all_sides, any_measure, beta, eigen, h, measure_of, ring, small_graphs
 from scipy import sparse
 
 import factions as fx
 from factions.runtime.run import Run
+from factions.signed.exact.highs import Program
 from factions.signed.parts.cycle_bound import cycle_bound
 from factions.signed.parts.embedding import embed
 from factions.signed.parts.flows import recut
@@ -117,3 +118,19 @@ def test_on_a_huge_graph_a_whisker_does_not_hide_a_better_split_of_the_whole(mon
     assert np.argmax(abs(result.embedding[:, 0])) >= 2000
     assert result.upper < 0.11
     assert result.sizes[0] > 1900
+
+
+def test_branching_does_not_read_a_solver_that_was_left_running(monkeypatch):
+    solve = Program.solve
+
+    def overrun(program):
+        solve(program)
+        program.highs = type(program.highs)()
+        return False
+
+    problem = problem_of(ring(6))
+    poor = problem.parts(np.array([0, -1, -1, -1, -1, -1]), np.ones(6))
+    with Run() as run:
+        assert branch(Relaxation(problem, run), poor, run).beats(poor)
+        monkeypatch.setattr(Program, "solve", overrun)
+        assert branch(Relaxation(problem, run), poor, run) is None

@@ -125,8 +125,9 @@ def branch(relaxation: Relaxation, known: Parts, run: Run) -> Parts | None:
     )
     if run.expired:
         return None
-    finished = program.solve() or highs.getModelStatus().name == "kInfeasible"
-    if (solution := highs.getSolution()).value_valid:
+    # A solver that overruns is swapped for an empty one, so `highs` must not be read again.
+    finished = program.solve() or program.highs.getModelStatus().name == "kInfeasible"
+    if (solution := program.highs.getSolution()).value_valid:
         columns = np.array(solution.col_value)[:-1].reshape(k, -1) > 0.5
         inside, plus = columns[:, :n], columns[:, -n:].any(axis=0)
         labels = np.where(inside.any(axis=0), inside.argmax(axis=0), -1)

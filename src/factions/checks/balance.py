@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from factions.arrays import Array, Floats, Ints
-from factions.checks.common import require, require_equal
-from factions.checks.laplacian import dense_spectrum, find_components, find_edges
+from factions.checks.common import find_edges, require, require_equal
+from factions.checks.laplacian import dense_spectrum, find_components
 from factions.graph import Graph
 
 if TYPE_CHECKING:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from factions.arrays import Ints
 from factions.graph import Graph
 from factions.result import Result
 
@@ -23,6 +24,15 @@ def require_equal(name: str, claimed: float, actual: float, slack: float = 0.0) 
         math.isclose(claimed, actual, rel_tol=1e-9, abs_tol=slack),
         f"{name} is given as {claimed:.12g} but is {actual:.12g}",
     )
+
+
+def find_edges(graph: Graph, first: Ints, second: Ints) -> Ints:
+    """The position in `graph.edges()` of each pair, or -1 where it is no edge."""
+    u, v, _ = graph.edges()
+    keys = np.append(u.astype(np.int64) * graph.n_nodes + v, np.iinfo(np.int64).max)
+    wanted = np.minimum(first, second).astype(np.int64) * graph.n_nodes + np.maximum(first, second)
+    places = np.searchsorted(keys, wanted)
+    return np.where(keys[places] == wanted, places, -1)
 
 
 def check_labels(graph: Graph, result: Result) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from factions.arrays import Bools, Floats, Ints
-from factions.checks.common import require, require_equal
+from factions.checks.common import find_edges, require, require_equal
 from factions.graph import Graph
 
 if TYPE_CHECKING:
@@ -138,15 +138,13 @@ def _amounts(weights: Floats) -> Floats:
 
 def _edge_numbers(graph: Graph, a: Ints, b: Ints) -> Ints:
     """Where each pair is in `graph.edges()`."""
-    n = np.int64(graph.n_nodes)
+    n = graph.n_nodes
     require(
         not len(a) or (a.dtype.kind in "iu" and min(a.min(), b.min()) >= 0 and np.max([a, b]) < n),
         "the certificate names a node that the graph does not have",
     )
-    u, v, _ = graph.edges()
-    known, wanted = np.append(u * n + v, n * n), np.minimum(a, b) * n + np.maximum(a, b)
-    numbers = np.searchsorted(known, wanted)
-    require((known[numbers] == wanted).all(), "the certificate uses an edge that is not there")
+    numbers = find_edges(graph, a, b)
+    require((numbers >= 0).all(), "the certificate uses an edge that is not there")
     return numbers
 
 

@@ -36,15 +36,6 @@ def _joined(n: int, u: Ints, v: Ints) -> Ints:
     return connected_components(coo_array((np.ones(len(u)), (u, v)), (n, n)), directed=False)[1]
 
 
-def find_edges(graph: Graph, first: Ints, second: Ints) -> Ints:
-    """The position in `graph.edges()` of each pair, or -1 where it is no edge."""
-    u, v, _ = graph.edges()
-    keys = np.append(u.astype(np.int64) * graph.n_nodes + v, np.iinfo(np.int64).max)
-    wanted = np.minimum(first, second).astype(np.int64) * graph.n_nodes + np.maximum(first, second)
-    places = np.searchsorted(keys, wanted)
-    return np.where(keys[places] == wanted, places, -1)
-
-
 def measure_of(graph: Graph, measure: Any) -> Floats:
     if isinstance(measure, str):
         require(measure in ("degree", "unit"), f"{measure!r} is not a measure")

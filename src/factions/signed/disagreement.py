@@ -94,7 +94,7 @@ def least_disagreement(
     packed, unit, step = 0.0, 1.0, 0.0
     k = min(k or len(tied), len(tied) // min_size)
     if len(tied):
-        network, unit, step = in_units(graph if len(tied) == len(labels) else subgraph(graph, tied))
+        network, unit, step = in_units(subgraph(graph, tied))
         history.clear()
 
         def note() -> None:
@@ -144,7 +144,9 @@ def in_units(graph: Graph) -> tuple[Network, float, float]:
     weights = np.divide(graph.weights, unit, out=sizes)
     if step and lightest < heaviest:
         np.rint(weights, out=weights)
-    indptr, indices = (np.require(array, None, "CW") for array in (graph.indptr, graph.indices))
+    indptr, indices = (
+        np.require(array, None, ["C", "W"]) for array in (graph.indptr, graph.indices)
+    )
     network = Network(np.asarray(indptr), np.asarray(indices), weights, np.ones(graph.n_nodes, int))
     return network, unit, float(step > 0)
 

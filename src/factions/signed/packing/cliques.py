@@ -1,5 +1,7 @@
 """Sets of k + 1 mutual enemies, which k camps cannot keep apart."""
 
+from typing import Any
+
 import numpy as np
 
 from factions.arrays import Floats, Ints
@@ -65,6 +67,7 @@ def _grow(
     met, member_of = np.zeros(n, np.int64), np.zeros(n, np.int64)
     price = np.zeros(n)
     count = base = 0
+    node: Any
     for start in starts:
         base += k + 2
         node, total, size = np.int64(u[start]), 0.0, 0

@@ -80,7 +80,7 @@ class CycleFinder:
         demands = self.demands(labels)
         effort = _effort(demands, 1)
         spare, lengths = self.capacities.copy(), np.ones(len(self.u))
-        parts = []
+        parts: list[Conflicts] = []
         for longest in GREEDY_LENGTHS:
             demands = demands[spare[demands] > 0]
             if longest > 4 and parts and len(demands):

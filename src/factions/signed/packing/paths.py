@@ -5,7 +5,7 @@ rooted at the busier end. Edges with the same root come in a row, so a hub's nei
 once for all of them and most searches read little but the quieter end's row.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -231,7 +231,8 @@ def _trace(cover: Cover, space: Scratch, demand: int, meeting: int) -> tuple[int
         place[node] = last
         node ^= cover.u[walk[last]] ^ cover.v[walk[last]]
         last += 1
-    first, odd = np.int64(place[node]), False
+    first: Any = np.int64(place[node])
+    odd: Any = False
     for index in range(last):
         place[cover.u[walk[index]]] = place[cover.v[walk[index]]] = -1
         odd ^= index >= first and cover.negative[walk[index]]

@@ -15,10 +15,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
+from support import random_matrix
 
 import factions as fx
 from factions.checks import VerificationError
-from support import random_matrix
 
 CALLS = {
     "communities": {},
@@ -212,7 +212,8 @@ def test_requests_past_the_limits_are_refused_under_a_memory_cap():
         import factions as fx
         graph = fx.generate.block_model(200_000, degree=4, flipped=0.2).graph
         dense = fx.generate.block_model(300, degree=150).graph
-        header = b"%%MatrixMarket matrix coordinate real general\\n1000000000000 1000000000000 1\\n1 2 1\\n"
+        header = b"%%MatrixMarket matrix coordinate real general\\n"
+        header += b"1000000000000 1000000000000 1\\n1 2 1\\n"
         held = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
         resource.setrlimit(resource.RLIMIT_AS, (held + 2**31, held + 2**31))
         for request in [

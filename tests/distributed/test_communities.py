@@ -3,10 +3,10 @@ import pickle
 import networkx as nx
 import numpy as np
 import pytest
+from support import mpiexec
 
 import factions as fx
 from factions.generate import block_model
-from support import mpiexec
 
 EACH_FILE = """
 import pickle, sys

@@ -1,13 +1,13 @@
 import networkx as nx
 import numpy as np
 import pytest
+from support import random_matrix
 
 from factions.io import as_graph
 from factions.linalg.eigen import eigenpairs, outliers
 from factions.linalg.kmeans import kmeans
 from factions.linalg.operator import GraphOperator, laplacian
 from factions.runtime.run import Run
-from support import random_matrix
 
 GRAPHS = {
     "random": lambda: random_matrix(np.random.default_rng(0), 400, 0.02),

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
+from support import random_matrix
 
 from factions.io import as_graph
 from factions.linalg.blocks import gram, rotate
 from factions.linalg.operator import GraphOperator, laplacian
 from factions.linalg.product import Product
 from factions.runtime.run import Run
-from support import random_matrix
 
 SHAPES = [(np.float32, 1), (np.float32, 4), (np.float32, 16), (np.float64, 3), (np.float64, 8)]
 

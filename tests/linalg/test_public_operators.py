@@ -2,9 +2,9 @@ import networkx as nx
 import numpy as np
 import pytest
 from scipy.sparse.linalg import eigs, eigsh
+from support import random_matrix
 
 import factions as fx
-from support import random_matrix
 
 
 @pytest.mark.parametrize("seed", range(5))

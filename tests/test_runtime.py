@@ -1,8 +1,10 @@
 import threading
 
 import pytest
+from threadpoolctl import threadpool_info
 
 from factions.runtime import clock
+from factions.runtime.blas import serial_if_small
 from factions.runtime.run import Run, stop_request
 
 
@@ -44,3 +46,18 @@ def test_the_clock_stands_still_during_nested_pauses():
             pass
         assert clock.now() == reading
     assert clock.now() >= reading
+
+
+def test_blas_threads_come_back_after_overlapping_callers():
+    def counts():
+        return [
+            library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"
+        ]
+
+    before, first, second = counts(), serial_if_small(10), serial_if_small(10)
+    first.__enter__()
+    second.__enter__()
+    first.__exit__(None, None, None)
+    assert 1 in counts()
+    second.__exit__(None, None, None)
+    assert counts() == before

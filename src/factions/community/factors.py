@@ -19,6 +19,7 @@ from factions.graph.induced import placed
 from factions.linalg.eigen import eigenpairs
 from factions.linalg.kmeans import unit_rows
 from factions.linalg.operator import Operator
+from factions.runtime.blas import serial_if_small
 from factions.runtime.run import Run
 
 LEAST_NODES = 6
@@ -37,7 +38,8 @@ def factor_groups(graph: Graph, k: int | None, run: Run) -> Answer:
     members = graph.degrees > 0
     matrix = graph.adjacency[members][:, members].toarray()
     loadings = _take_out_common_factor(matrix)
-    values, vectors, count, centre, edge, converged = _spectrum(matrix, loadings, k or 2, run)
+    with serial_if_small(len(matrix)):
+        values, vectors, count, centre, edge, converged = _spectrum(matrix, loadings, k or 2, run)
     count = clustered_dimensions(vectors[:, :count], np.abs(values[:count] - centre), run)
     dimensions = count if k is None else min(max(count, k - 1), k + 1)
     embedding = vectors[:, :dimensions] * np.sqrt(np.abs(values[:dimensions] - centre))

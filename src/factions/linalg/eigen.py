@@ -11,6 +11,7 @@ import numpy as np
 
 from factions.arrays import Floats
 from factions.linalg.blocks import gram, padded_width, rotate, subtract
+from factions.linalg.dense import all_pairs
 from factions.linalg.operator import Operator
 from factions.runtime.run import Run
 
@@ -124,7 +125,7 @@ def _order(values: Floats, which: Which) -> Floats:
 
 
 def _dense_pairs(operator: Operator, which: Which, run: Run) -> Eigenpairs:
-    values, vectors = np.linalg.eigh(run.gather(operator.dense(run)))
+    values, vectors = all_pairs(run.gather(operator.dense(run)))
     vectors = vectors[run.first_row(operator.size) :][: operator.size]
     order = _order(values, which)
     round_off = len(values) * np.finfo(float).eps * np.abs(values).max(initial=0)

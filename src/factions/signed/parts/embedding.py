@@ -9,6 +9,7 @@ import numpy as np
 from factions.arrays import Floats
 from factions.linalg.eigen import Eigenpairs
 from factions.linalg.operator import laplacian
+from factions.runtime.blas import serial_if_small
 from factions.runtime.run import Run
 from factions.signed.modes import DENSE_NODES, ROUGH_TOLERANCE
 from factions.signed.parts.problem import Problem
@@ -49,7 +50,8 @@ def embed(problem: Problem, run: Run, exact: bool = False) -> Embedding:
         exact and n <= EXACT_PROOF_NODES and run.remaining > n**3 / 4e9
     )
     if affordable:
-        values = np.maximum(np.linalg.eigvalsh(laplacian(graph, mu).dense(run)), 0)
+        with serial_if_small(graph.n_nodes):
+            values = np.maximum(np.linalg.eigvalsh(laplacian(graph, mu).dense(run)), 0)
         values[:zeros], error = 0, 8 * n * np.finfo(float).eps * radius
     elif not pairs.converged:  # Then the values say only that the true ones are no larger.
         error = max(error, float(values[-1]))

@@ -84,8 +84,8 @@ def draw(diagram, n, repeats):
 
 def main():
     parser = argparse.ArgumentParser("python -m benchmarks.phase_diagram", description=__doc__)
-    parser.add_argument("--nodes", type=int, default=100_000)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--nodes", type=int, default=30_000)
+    parser.add_argument("--repeats", type=int, default=2)
     parser.add_argument("--workers", type=int, help="processes; by default one for each core")
     parser.add_argument("--output", type=Path, default=IMAGE)
     options = parser.parse_args()

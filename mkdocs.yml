@@ -3,6 +3,7 @@ site_description: Find the groups in a network, with or without negative ties, a
 theme:
   name: readthedocs
   highlightjs: false
+extra_css: [style.css]
 validation:
   anchors: warn
   omitted_files: warn

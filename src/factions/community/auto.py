@@ -28,7 +28,7 @@ FEW_EDGES = 20_000
 def best_answer(graph: Graph, core: Core, k: int | None, run: Run) -> Answer:
     if is_dense(graph):
         answer = factor_groups(graph, k, run)
-    elif k is None and 1 < len(large := _large_components(core)) <= MOST_COMPONENTS_APART:
+    elif k is None and 1 < len(large := core.components()) <= MOST_COMPONENTS_APART:
         return _apart(graph, core, large, run)
     else:
         answer = find_groups(graph, core, k, run, multilevel=True)
@@ -67,12 +67,6 @@ def _crowded_groups(graph: Graph, core: Core, k: int | None, first: Answer, run:
             + CLEARLY * (answer is first)
         ),
     )
-
-
-def _large_components(core: Core) -> Ints:
-    """The components that have a part in the core, largest first."""
-    sizes = np.bincount(core.component[core.members])
-    return np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
 
 
 def _apart(graph: Graph, core: Core, components: Ints, run: Run) -> Answer:

@@ -34,6 +34,11 @@ class Core(NamedTuple):
     n_edges: int
     growth: float  #: about the leading non-backtracking eigenvalue
 
+    def components(self) -> Ints:
+        """The components of the whole graph that have a part in the core, largest part first."""
+        sizes = np.bincount(self.component[self.members])
+        return np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+
     def without(self, pieces: Bools, run: Run) -> "Core":
         """The core that remains without these nodes of it."""
         degrees = core_degrees(self.graph, ~pieces, run)

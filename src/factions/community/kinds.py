@@ -29,6 +29,12 @@ class Kinds(NamedTuple):
             codes += graph.weights > cut
         return codes
 
+    def weighted(self, graph: Graph, by_kind: Floats, codes: Ints) -> Graph:
+        """`graph` with the weights that `by_kind` gives its kinds. `codes` are `of(graph)`."""
+        if len(self.cuts):
+            return graph.with_weights(by_kind[codes])
+        return graph.with_weights(np.full(len(graph.indices), by_kind[0]))
+
     @property
     def scores(self) -> Floats:
         """By kind: the rank of its weights, scaled to mean 0 and variance 1."""

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from factions.arrays import Ints
+from factions.arrays import Array, Ints
 from factions.community.answer import Answer
 from factions.community.core import Core
 from factions.community.kinds import Kinds
@@ -26,8 +26,7 @@ class ManyGroups:
     def __init__(
         self, graph: Graph, core: Core, kinds: Kinds, k: int | None, run: Run, expected: int = 0
     ) -> None:
-        has_core = np.bincount(core.component[core.members], minlength=graph.n_nodes) > 0
-        self._members = has_core[core.component]
+        self._members = np.isin(core.component, core.components())
         if np.count_nonzero(self._members) < (k or 1):
             self._members = graph.degrees > 0
         self._graph = induced(graph, self._members, run)
@@ -40,7 +39,7 @@ class ManyGroups:
             self.significant |= self._partition.evidence > 0
         self.significant &= core.n_edges > 0
         self.k, self.evidence = self._partition.k, self._partition.evidence
-        self.labels = placed(self._partition.labels, self._members, len(self._members), -1)
+        self.labels = self._on_all_nodes(self._partition.labels, -1)
 
     def lies_within(self, coarse: Ints) -> bool:
         """Whether even the edges between these groups keep clearly to the `coarse` ones."""
@@ -69,9 +68,9 @@ class ManyGroups:
         if self._asked and not np.bincount(labels, minlength=partition.k).all():
             labels = partition.labels
         return Answer(
-            labels=placed(labels, self._members, len(self._members), -1),
-            chances=placed(chances, self._members, len(self._members)),
-            groups=placed(groups, self._members, len(self._members)),
+            labels=self._on_all_nodes(labels, -1),
+            chances=self._on_all_nodes(chances),
+            groups=self._on_all_nodes(groups),
             detected=self.significant,
             evidence=partition.evidence,
             method="multilevel",
@@ -79,3 +78,6 @@ class ManyGroups:
             fits_well=self.fits_well,
             **{"embedding": np.empty((len(self.labels), 0), np.float32), **spectrum},
         )
+
+    def _on_all_nodes(self, rows: Array, elsewhere: int = 0) -> Array:
+        return placed(rows, self._members, len(self._members), elsewhere)

@@ -133,9 +133,7 @@ class Partitioner:
         return bool(excess.sum() <= CONCENTRATION * len(excess) + noise)
 
     def _weighted(self, by_kind: Floats) -> Graph:
-        if len(self._codes):
-            return self._graph.with_weights(by_kind[self._codes])
-        return self._graph.with_weights(np.full(len(self._graph.indices), by_kind[0]))
+        return self._kinds.weighted(self._graph, by_kind, self._codes)
 
     def _mended(self, partition: Partition) -> Partition:
         """Rejoin groups that chance has split. The search does not see what naming them costs."""

@@ -43,14 +43,8 @@ def calibrated(scores: Floats, posterior: Answer, run: Run) -> Floats:
     """Probabilities that rise with the scores, as sure as `posterior` says they should be."""
     k, assigned = scores.shape[1], posterior.labels >= 0
     sample = np.flatnonzero(assigned)[:: 1 + len(scores) * k // 100_000]
-    table = np.zeros(
-        (
-            k,
-            max(
-                int(run.largest(posterior.labels.max(initial=0))) + 1, k, posterior.chances.shape[1]
-            ),
-        )
-    )
+    highest = int(run.largest(posterior.labels.max(initial=0)))
+    table = np.zeros((k, max(highest + 1, k, posterior.chances.shape[1])))
     cells = likeliest(scores[sample])[:, None], posterior.column_groups()[sample]
     np.add.at(table, cells, posterior.chances[sample])
     right, sharpness = run.total(table).max(axis=1).sum(), 1.0

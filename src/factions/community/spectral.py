@@ -40,8 +40,7 @@ def solver(
     kinds = kinds_of(graph, run)
     if method in ("paths", "distance"):
         if graph.stored_weights is not None:  # One huge weight would take over every product.
-            codes = kinds.of(graph) if len(kinds.cuts) else np.zeros(len(graph.indices), int)
-            graph = graph.with_weights(kinds.strengths[codes])
+            graph = kinds.weighted(graph, kinds.strengths, kinds.of(graph))
         operator = (SelfAvoiding if method == "paths" else Distance)(graph, length, run)
         return partial(_neighbourhoods, graph, operator, run)
     growth = walk_growth(graph.with_weights(None), run)
@@ -87,7 +86,8 @@ def _neighbourhoods(
     count: int,
     structure: str,
 ) -> Spectrum:
-    plain = graph.stored_weights is None
+    squares = graph if graph.stored_weights is None else graph.with_weights(graph.weights**2)
+    predicted_edge = (operator.length + 1) * walk_growth(squares, run) ** (operator.length / 2)
     # Only sides, at odd lengths, have a negative eigenvalue. Other negative ones are hubs'.
     positive_only = structure == "assortative" or operator.length % 2 == 0
     for extra in (0, 4, 12):
@@ -101,10 +101,8 @@ def _neighbourhoods(
             most_steps=MOST_STEPS // 8,
             spare=1,
         )
-        squares = graph if plain else graph.with_weights(graph.weights**2)
-        edge = (operator.length + 1) * walk_growth(squares, run) ** (operator.length / 2)
         sizes = np.hypot(pairs.values, pairs.residuals)
-        edge = max(edge, sizes[count + extra :].max(initial=0))
+        edge = max(predicted_edge, sizes[count + extra :].max(initial=0))
         ranked = np.argsort(positive_only & (pairs.values[: count + extra] < 0), kind="stable")
         kept = ranked[:count]
         if not positive_only or (pairs.values[kept] > 0).all() or structure == "none":

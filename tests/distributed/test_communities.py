@@ -17,10 +17,11 @@ from factions.generate import block_model
 EACH_FILE = """
 import json, pickle, sys
 import factions as fx
-from factions.analyses.communities import confidence, ladder, levels
+from factions.analyses.communities import confidence, levels
+from factions.analyses.communities.propose import multilevel
 from factions.distributed import messages, shared_graph
 
-shared_graph.TINY, ladder.BATCH_ENTRIES, levels.FINER = 300, 0, levels.FINER[5:6]
+shared_graph.TINY, multilevel.SMALL_EDGES, levels.FINER = 300, 0, levels.FINER[5:6]
 confidence.REPEATS = confidence.FEWEST_REPEATS = 1
 joined, lengths = messages.Messages.joined, []
 

@@ -58,26 +58,19 @@ def contract(graph: Graph, cluster: Ints, flipped: Ints | None = None) -> Contra
     cluster = np.require(cluster, np.int32, ["C", "W"])
     flipped = np.zeros_like(cluster) if flipped is None else np.require(flipped, np.int32, "W")
     count = int(cluster.max(initial=-1)) + 1
-    first, following = np.full(count, -1, np.int32), np.empty_like(cluster)
-    ends, inside = np.zeros(count + 1, np.int64), np.zeros(count)
     room = min(graph.n_edges, len(graph.indices), count * count // 2) + 1
-    lower = ends, np.empty(room, np.int32), np.empty(room)
-    indptr = np.zeros(count + 1, np.int64)
-    scratch = first, following, np.full(count, -1, np.int32), np.empty(count + 1, np.int32)
+    lower = np.empty(count + 1, np.int64), np.empty(room, np.int32), np.empty(room)
+    indptr, inside = np.empty(count + 1, np.int64), np.empty(count)
+    scratch = [np.empty(size, np.int32) for size in (count, len(cluster), count, count + 1)]
     rows = graph.indptr, graph.indices, graph.weights
-    _add_up(*rows, cluster, flipped, *scratch, inside, np.zeros(count), *lower, indptr[1:])
-    np.cumsum(indptr, out=indptr)
-    indices, weights = np.empty(indptr[-1], np.int32), np.empty(indptr[-1])
-    # Each half is the transpose of the other, which sorts the rows and keeps them symmetric.
-    starts, middles = indptr[:-1].copy(), indptr[:-1] + np.diff(ends)
-    cursors = middles.copy()
-    _transpose(ends[:-1], ends[1:], *lower[1:], cursors, indices, weights)
-    _transpose(middles, cursors, indices, weights, starts, indices, weights)
+    entries = list_lower(*rows, cluster, flipped, *scratch, inside, np.empty(count), *lower, indptr)
+    indices, weights = np.empty(entries, np.int32), np.empty(entries)
+    mirror(count, *lower, np.empty(count, np.int64), indptr, indices, weights)
     return Contraction(Graph(indptr, indices, weights), inside, cluster, flipped)
 
 
 @bare_kernel
-def _add_up(
+def list_lower(
     indptr: Ints,
     indices: Ints,
     weights: Floats,
@@ -93,12 +86,17 @@ def _add_up(
     targets: Ints,
     sums: Floats,
     degrees: Ints,
-) -> None:
-    """List the edges from each cluster to earlier ones, in any order, and count the degrees."""
+) -> int:
+    """List the edges from each cluster to earlier ones, in any order, and count the degrees.
+
+    Returns their sum. `first` has an entry for each cluster. No array needs clearing beforehand.
+    """
+    for group in range(len(first)):
+        first[group], last_seen_from[group], total[group], degrees[group] = -1, -1, 0.0, 0
     for node in range(len(cluster) - 1, -1, -1):
         following[node] = first[cluster[node]]
         first[cluster[node]] = node
-    end = 0
+    end = ends[0] = 0
     for group in range(len(first)):
         node, count = first[group], 0
         while node >= 0:
@@ -119,21 +117,40 @@ def _add_up(
             end += kept
         ends[group + 1] = end
         degrees[group] += end - ends[group]
+    return 2 * end
 
 
 @bare_kernel
-def _transpose(
-    starts: Ints,
+def mirror(
+    count: int,
     ends: Ints,
-    columns: Ints,
-    values: Floats,
+    targets: Ints,
+    sums: Floats,
     cursors: Ints,
+    indptr: Ints,
     indices: Ints,
     weights: Floats,
 ) -> None:
-    for row in range(len(starts)):
-        for entry in range(np.uint64(starts[row]), np.uint64(ends[row])):
-            column = np.uint32(columns[entry])
+    """The rows of a graph, from what `list_lower` gave. `indptr` holds the degrees at first.
+
+    Each half is the transpose of the other, which sorts the rows and keeps them symmetric.
+    """
+    start = 0
+    for row in range(count):
+        cursors[row] = start + ends[row + 1] - ends[row]
+        indptr[row], start = start, start + indptr[row]
+    indptr[count] = start
+    for row in range(count):
+        for entry in range(np.uint64(ends[row]), np.uint64(ends[row + 1])):
+            column = np.uint32(targets[entry])
             slot = np.uint64(cursors[column])
-            indices[slot], weights[slot] = row, values[entry]
+            indices[slot], weights[slot] = row, sums[entry]
+            cursors[column] += 1
+    for row in range(count):
+        cursors[row] = indptr[row]
+    for row in range(count):  # Earlier rows have filled its lower half by now.
+        for entry in range(np.uint64(cursors[row]), np.uint64(indptr[row + 1])):
+            column = np.uint32(indices[entry])
+            slot = np.uint64(cursors[column])
+            indices[slot], weights[slot] = row, weights[entry]
             cursors[column] += 1

@@ -1,4 +1,8 @@
-"""The multilevel search at a ladder of resolutions, and the vote among its partitions."""
+"""The multilevel search at a ladder of resolutions, and the vote among its partitions.
+
+A few searches of the whole graph show its cores: the sets of nodes that none of them parts. The
+ladder is searched on the graph of those, which is quicker and steadier.
+"""
 
 from typing import NamedTuple
 
@@ -11,23 +15,25 @@ from factions.graph import Graph
 from factions.runtime.lazy import lazy
 from factions.runtime.run import Run
 
-# Modularity's own resolution comes twice: in a dense graph no other may give groups at all.
-RESOLUTIONS = 2.0 ** np.array([-4, -3, -2.5, -2, -1.5, -1, -0.5, 0, 0, 0.5, 1, 1.5])
-USUAL = (7, 8)
-BATCH_ENTRIES = 150_000  # Copies of a small graph are searched together, up to this size.
+TWINS, OTHERS = np.ones(2), np.array([4, 2, 0.5])  # The resolutions that show the cores.
+RESOLUTIONS = 2.0 ** (np.arange(-18, 7) / 3)
+LOW, USUAL = np.searchsorted(RESOLUTIONS, [1 / 8, 1]).tolist()
 LEAST_DAMPING = 0.25  # With less, the followers of a great hub would fall apart.
 VOTING_NODES = 4_000
+
+# These three were chosen on graphs with known groups.
+SHARPNESS = 4  # A partition backs another by this power of their agreement.
+TILT, ORDINARY_DEGREE = 0.15, 10  # A dense graph bears finer groups than a sparse one does.
 
 
 class Vote(NamedTuple):
     weights: Floats  #: of each partition's vote; they add up to 1
     agreement: Floats  #: of each partition with all, by those weights
     winner: int
-    repeatability: float  #: how well the two searches at the usual resolution agree
 
 
 class Ladder:
-    """For a graph without isolated nodes. Each rung is searched when it is first needed."""
+    """For a graph without isolated nodes. Each search is made when it is first needed."""
 
     def __init__(self, graph: Graph, run: Run) -> None:
         self.problem = Modularity.of(graph, tamed_weights(graph))
@@ -37,25 +43,24 @@ class Ladder:
         np.maximum(damping, LEAST_DAMPING, out=damping)
         ends = graph.by_entry(damping) * damping[graph.indices]
         self.damped = Modularity.of(graph, self.problem.graph.weights * ends)
-        self.is_batched = graph.holders.ranks == 1 and len(RESOLUTIONS) * len(ends) <= BATCH_ENTRIES
         self._is_weighted, self._run = graph.stored_weights is not None, run
-        self._rungs: dict[int, Ints] = {}
+        self._rng = run.rng(3)
 
-    def rungs(self, numbers: tuple[int, ...]) -> Ints:
-        def climb(number: int) -> None:
-            self._run.report(f"multilevel search: resolution {RESOLUTIONS[number]:.2g}")
-            rng = self._run.rng(3, number)
-            self._rungs[number] = search_each(self.damped, RESOLUTIONS[[number]], rng)[0]
+    @lazy
+    def twins(self) -> Ints:
+        """Two searches at modularity's own resolution."""
+        return search_each(self.damped, TWINS, self._rng, self._run)
 
-        self._run.map(climb, [number for number in numbers if number not in self._rungs])
-        return np.array([self._rungs[number] for number in numbers])
+    @lazy
+    def repeatability(self) -> float:
+        return float(alikeness(self.twins)[0, 1])
 
     @lazy
     def partitions(self) -> Ints:
-        if self.is_batched:
-            return search_each(self.damped, RESOLUTIONS, self._run.rng(3))
-        partitions, self._rungs = self.rungs(tuple(range(len(RESOLUTIONS)))), {}
-        return partitions
+        searched = [*self.twins, *search_each(self.damped, OTHERS, self._rng, self._run)]
+        cores = shared_parts(np.array(searched))
+        rungs = search_each(self.damped.contracted(cores), RESOLUTIONS, self._rng, self._run)
+        return rungs.take(cores, axis=1)
 
     @lazy
     def counts(self) -> Ints:
@@ -67,13 +72,14 @@ class Ladder:
 
     @lazy
     def vote(self) -> Vote:
-        """Efficient, modular partitions carry the vote. The winner is efficient, and like them."""
-        alike, efficiency = alikeness(self.partitions), self.scores.efficiency
-        weights = (efficiency / efficiency.max()) ** 2 * np.maximum(self.scores.modularity, 1e-9)
-        weights[self.scores.evidence < CLEARLY] /= 3  # Chance could explain these.
-        agreement = alike @ weights / weights.sum()
-        winner = int((agreement * np.sqrt(efficiency)).argmax())
-        return Vote(weights / weights.sum(), agreement, winner, float(alike[USUAL]))
+        """The winner lasts, nearly unchanged, over resolutions that are modular and efficient."""
+        graph, (evidence, modularity, efficiency) = self.problem.graph, self.scores
+        tilt = TILT * np.log(2 * graph.n_edges / graph.n_nodes / ORDINARY_DEGREE)
+        weights = np.maximum(modularity, 1e-9) * efficiency * RESOLUTIONS**tilt
+        weights[evidence < CLEARLY] /= 3  # Chance could explain these.
+        weights /= weights.sum()
+        alike = np.maximum(alikeness(self.partitions), 0)
+        return Vote(weights, alike @ weights, int((alike**SHARPNESS @ weights).argmax()))
 
     def scored(self, partitions: Ints) -> Scores:
         plain = scores(self.problem, partitions)
@@ -82,6 +88,14 @@ class Ladder:
         # The heavy ties of a few strong nodes can drown what all the others say.
         damped = scores(self.damped, partitions)
         return plain._replace(evidence=np.maximum(plain.evidence, damped.evidence))
+
+
+def shared_parts(partitions: Ints) -> Ints:
+    """Nodes share a label just when they do in every row."""
+    order = np.lexsort(partitions)
+    rows, labels = partitions.take(order, axis=1), np.zeros(len(order), np.int32)
+    labels[order[1:]] = (rows[:, 1:] != rows[:, :-1]).any(axis=0).cumsum()
+    return labels
 
 
 def alikeness(partitions: Ints) -> Floats:

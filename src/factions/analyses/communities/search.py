@@ -10,16 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from factions.arrays import Bools, Floats, Ints
+from factions.analyses.communities import moves
+from factions.analyses.communities.moves import DEEPEST, MOST_PASSES, ROUNDS
+from factions.arrays import Floats, Ints
 from factions.graph import Graph
 from factions.graph.contraction import contract
-from factions.runtime.jit import bare_kernel
+from factions.runtime.run import ALONE, Run
 
 ENTRIES_PER_CALL = 20_000_000  # Ctrl-C is heard between calls.
-MOST_PASSES = 30
-# A pass takes a random part of the nodes at a time, each part in order. Ranks that take turns then
-# make the very moves that one process does.
-ROUNDS = 4
+ENTRIES_AT_ONCE = (
+    50_000  # Up to here one call does a whole search: Python would be most of its cost.
+)
 
 
 class Modularity(NamedTuple):
@@ -60,7 +61,7 @@ class Modularity(NamedTuple):
     def contracted(self, labels: Ints) -> "Modularity":
         graph = contract(self.graph, labels).graph
         volumes, inertia = np.zeros((graph.n_nodes, 2)), np.zeros(graph.n_nodes)
-        _add_up(np.asarray(labels, np.int32), self.volumes, self.inertia, volumes, inertia)
+        moves.add_up(np.asarray(labels, np.int32), self.volumes, self.inertia, volumes, inertia)
         return Modularity(graph, volumes, self.null, inertia)
 
     def within(self, labels: Ints) -> "Modularity":
@@ -92,159 +93,72 @@ def tamed_weights(graph: Graph) -> Floats:
     return np.copysign(roots * (entries / total(roots.sum())), graph.stored_weights)
 
 
-def search(problem: Modularity, rng: np.random.Generator, start: Ints | None = None) -> Ints:
-    """Groups numbered from 0 in order of their first nodes, from single nodes or from `start`."""
-    labels, count = move_nodes(problem, rng, start)
-    if count == 1 or count == len(labels):
-        return labels
-    coarse = search(problem.contracted(labels), rng)
-    if coarse[-1] + 1 == count:
-        return labels
-    return move_nodes(problem, rng, coarse[labels])[0]
+def search(problem: Modularity, rng: np.random.Generator) -> Ints:
+    """Groups numbered from 0 in order of their first nodes."""
+    return search_each(problem, np.ones(1), rng)[0]
 
 
-def search_each(problem: Modularity, resolutions: Floats, rng: np.random.Generator) -> Ints:
-    """A row of labels for each resolution, from one search of copies of the graph side by side."""
-    if len(resolutions) == 1:
-        return search(problem.at(resolutions[0]), rng)[None]
-    graph, copies = problem.graph, np.arange(len(resolutions), dtype=np.int32)[:, None]
-    entries = len(graph.indices)
-    indptr = np.append(graph.indptr[:-1] + entries * copies, entries * len(copies))
-    indices = (graph.indices + graph.n_nodes * copies).ravel()
-    weights = graph.weights[None].repeat(len(copies), axis=0).ravel()
-    scales = np.where(problem.null.diagonal() < 0, 1, np.sqrt(resolutions)[:, None])
-    volumes = (problem.volumes * scales[:, None]).reshape(-1, 2)
-    whole = Modularity(
-        Graph(indptr, indices, weights), volumes, problem.null, np.zeros(len(volumes))
-    )
-    labels = search(whole, rng).reshape(len(copies), -1)
-    return labels - labels[:, :1]
+def search_each(
+    problem: Modularity, resolutions: Floats, rng: np.random.Generator, run: Run = ALONE
+) -> Ints:
+    """A row of labels for each resolution."""
+    nulls = np.where(problem.null > 0, resolutions[:, None, None] * problem.null, problem.null)
+    keys = (rng.random(len(nulls)) * 2**30).astype(np.int64)
+    found = np.empty((len(nulls), problem.graph.n_nodes), np.int32)
+    step = 1 + 4 * ENTRIES_AT_ONCE // (2 * problem.graph.n_edges + 1)
+
+    def fill(first: int) -> None:
+        run.report(f"multilevel search: resolution {resolutions[first]:.2g}")
+        rows = slice(first, first + step)
+        _search_into(found[rows], problem, nulls[rows], keys[rows])
+
+    run.map(fill, range(0, len(nulls), step))
+    return found
 
 
-def move_nodes(
-    problem: Modularity, rng: np.random.Generator, start: Ints | None = None
-) -> tuple[Ints, int]:
+def move_nodes(problem: Modularity, rng: np.random.Generator, start: Ints) -> tuple[Ints, int]:
     """Move each node to its best group until none wants to. Returns the labels and their count."""
+    return _moved(problem, start.astype(np.int32), int(rng.random() * 2**30))
+
+
+def _search_into(found: Ints, problem: Modularity, nulls: Floats, keys: Ints) -> None:
     graph, n = problem.graph, problem.graph.n_nodes
-    labels = np.arange(n, dtype=np.int32) if start is None else start.astype(np.int32)
-    own, holders, enough = graph.own, graph.holders, n // 100
-    held, pull, moves = np.zeros((n, 2)), np.zeros(n), np.zeros(MOST_PASSES, np.int64)
-    order, ends = np.empty(n + 1, np.int32), np.zeros(ROUNDS + 1, np.int64)
-    _begin(labels, problem.volumes, held, own.start, own.stop, rng.random(), order, ends)
-    rows = graph.indptr, graph.indices, graph.weights, *problem[1:]
-    state, scratch = (labels, np.zeros(n, bool), held, moves), (pull, np.empty(n + 1, np.int32))
-    step = 1 if holders.ranks > 1 else 1 + ROUNDS * ENTRIES_PER_CALL // (len(graph.indices) + 1)
+    if graph.holders is ALONE and len(graph.indices) + n <= ENTRIES_AT_ONCE:
+        return _search_small(found, problem, nulls, keys)
+    for row, key in enumerate(keys.tolist()):
+        problem = problem._replace(null=nulls[row])
+        labels, count = _moved(problem, np.arange(n, dtype=np.int32), key + n)
+        if 1 < count < n:
+            coarse = np.empty((1, count), np.int32)
+            _search_into(coarse, problem.contracted(labels), nulls[row:][:1], keys[row:][:1])
+            if coarse[0, -1] + 1 < count:
+                labels = _moved(problem, coarse[0, labels], key + 2 * n)[0]
+        found[row] = labels
+
+
+def _search_small(found: Ints, problem: Modularity, nulls: Floats, keys: Ints) -> None:
+    graph, n, stacks = problem.graph, problem.graph.n_nodes, []
+    for first in (graph.indptr, graph.indices, graph.weights, problem.volumes, problem.inertia):
+        stacks.append(np.empty((DEEPEST, len(first) + 1, *first.shape[1:]), first.dtype))
+        stacks[-1][0, :-1] = first
+    levels = np.empty((DEEPEST, n), np.int32), np.empty(DEEPEST, np.int64)
+    spare = np.zeros((4, n), np.int32), np.empty((2, n + 1), np.int64), np.empty((2, n))
+    moves.search_small(*stacks, nulls, keys, found, *levels, *spare, *moves.scratch_for(n))
+
+
+def _moved(problem: Modularity, labels: Ints, key: int) -> tuple[Ints, int]:
+    graph, n = problem.graph, problem.graph.n_nodes
+    order, ends, calm, held, made, pull, seen = scratch = moves.scratch_for(n)
+    moves.begin(labels, problem.volumes, graph.own.start, graph.own.stop, key, *scratch[:-1])
+    rows, state = (graph.indptr, graph.indices, graph.weights), (labels, calm, held, made)
+    alone = graph.holders.ranks == 1
+    step = 1 + alone * ROUNDS * ENTRIES_PER_CALL // (len(graph.indices) + 1)
     for first in range(0, ROUNDS * MOST_PASSES, step):
         last = min(first + step, ROUNDS * MOST_PASSES)
-        rounds = partial(_move, *rows, order, ends, first, last, enough, *state, *scratch)
-        holders.in_turns(rounds, *state)
-        if last >= ROUNDS and moves[last // ROUNDS - 1] <= enough:
+        rounds = partial(
+            moves.move, *rows, *problem[1:], order, ends, first, last, *state, pull, seen
+        )
+        graph.holders.in_turns(rounds, *state)
+        if last >= ROUNDS and made[last // ROUNDS - 1] <= n // 100:
             break
-    return labels, _renumber(labels, pull)
-
-
-@bare_kernel
-def _add_up(labels: Ints, volumes: Floats, inertia: Floats, sums: Floats, held: Floats) -> None:
-    for node in range(len(labels)):
-        sums[labels[node], 0] += volumes[node, 0]
-        sums[labels[node], 1] += volumes[node, 1]
-        held[labels[node]] += inertia[node]
-
-
-@bare_kernel
-def _begin(
-    labels: Ints,
-    volumes: Floats,
-    held: Floats,
-    start: int,
-    stop: int,
-    draw: float,
-    order: Ints,
-    ends: Ints,
-) -> None:
-    """Add up each group's volumes, and deal the nodes from `start` to `stop` into rounds."""
-    for node in range(len(labels)):
-        held[labels[node], 0] += volumes[node, 0]
-        held[labels[node], 1] += volumes[node, 1]
-    # Runs of consecutive nodes are random enough, and kinder to the cache.
-    shift, key, count = 0, np.int64(draw * 2**30), 0
-    while len(labels) >> shift > 20_000:
-        shift += 1
-    for number in range(ROUNDS):
-        for node in range(start, stop):
-            lot = (key + (node >> shift)) * 1103515245 & 0x7FFFFFFF
-            lot = (lot ^ lot >> 15) * 1103515245 & 0x7FFFFFFF
-            order[count] = node
-            count += lot * ROUNDS >> 31 == number
-        ends[number + 1] = count
-
-
-@bare_kernel
-def _move(
-    indptr: Ints,
-    indices: Ints,
-    weights: Floats,
-    volumes: Floats,
-    null: Floats,
-    inertia: Floats,
-    order: Ints,
-    ends: Ints,
-    first: int,
-    last: int,
-    enough: int,
-    labels: Ints,
-    calm: Bools,
-    held: Floats,
-    moves: Ints,
-    pull: Floats,
-    seen: Ints,
-) -> None:
-    """Visit the nodes that are not `calm`, in the rounds from `first` to `last`, until a pass makes
-    few `enough` moves. A move stirs the neighbours that it may have swayed."""
-    for number in range(first, last):
-        passed, part = number // ROUNDS, number % ROUNDS
-        if passed and moves[passed - 1] <= enough:
-            return
-        for place in range(np.uint64(ends[part]), np.uint64(ends[part + 1])):
-            row = np.uint64(order[place])
-            if calm[row]:
-                continue
-            calm[row], own, count = True, np.uint32(labels[row]), np.uint64(0)
-            begin, end = np.uint64(indptr[row]), np.uint64(indptr[row + np.uint64(1)])
-            for entry in range(begin, end):
-                group = np.uint32(labels[np.uint32(indices[entry])])
-                seen[count] = group
-                count += np.uint64(pull[group] == 0)
-                pull[group] += weights[entry]
-            x, y = volumes[row, 0], volumes[row, 1]
-            a, b = x * null[0, 0] + y * null[1, 0], x * null[0, 1] + y * null[1, 1]
-            held[own, 0] -= x
-            held[own, 1] -= y
-            best, most = own, pull[own] - a * held[own, 0] - b * held[own, 1]
-            most += inertia[row] + 1e-9 * (x + y)
-            for slot in range(count):
-                group = np.uint32(seen[slot])
-                gain = pull[group] - a * held[group, 0] - b * held[group, 1]
-                pull[group] = 0
-                if gain > most:
-                    best, most = group, gain
-            held[best, 0] += x
-            held[best, 1] += y
-            if best != own:
-                labels[row] = best
-                moves[passed] += 1
-                for entry in range(begin, end):
-                    near = np.uint32(indices[entry])
-                    calm[near] &= (labels[near] == best) & (weights[entry] > 0)
-
-
-@bare_kernel
-def _renumber(labels: Ints, numbers: Floats) -> int:
-    """In order of the groups' first nodes. `numbers` is zero at first. Returns the count."""
-    count = 0
-    for node in range(len(labels)):
-        if not numbers[labels[node]]:
-            count += 1
-            numbers[labels[node]] = count
-        labels[node] = numbers[labels[node]] - 1
-    return count
+    return labels, moves.renumber(labels, pull)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from factions.analyses.communities.answer import Answer, Candidate
-from factions.analyses.communities.ladder import RESOLUTIONS, USUAL, Ladder, alikeness
+from factions.analyses.communities.ladder import LOW, RESOLUTIONS, USUAL, Ladder, alikeness
 from factions.analyses.communities.merging import merged_down, without_crumbs
 from factions.analyses.communities.propose.planted import Planted
 from factions.analyses.communities.score import CLEARLY
@@ -23,6 +23,7 @@ from factions.graph import Graph
 from factions.runtime.lazy import lazy
 from factions.runtime.run import Run
 
+SMALL_EDGES = 6_000
 SAME = 0.9  # Two searches that agree this well have found all that there is at their resolution.
 UNREPEATABLE = 0.2  # They agree less than this where only teams make the triangles.
 TEAMS = 0.4  # Their `seam` is then above this.
@@ -40,6 +41,7 @@ class Multilevel:
         self.ladder, self.closure, self._run = Ladder(graph, run), closure, run
         self._graph = self.ladder.problem.graph
         self._density = 2 * graph.n_edges / graph.n_nodes**2
+        self._is_small = graph.n_edges <= SMALL_EDGES
         self._planted = Planted(self.ladder.problem, run)
 
     def plain_answer(self, k: int | None) -> Answer | None:
@@ -47,10 +49,9 @@ class Multilevel:
 
         "No groups" comes as one group, whatever k is.
         """
-        if self.ladder.is_batched:
+        if self._is_small:
             return None
-        twins = self.ladder.rungs(USUAL)
-        alike = alikeness(twins)[0, 1]
+        twins, alike = self.ladder.twins, self.ladder.repeatability
         if alike > SAME and self._planted.describes(twins[0]):
             answer = self._planted.answer(twins[0], k, least=self._graph.n_nodes, repeated=True)
             return answer and replace(answer, conclusive=True)
@@ -68,10 +69,10 @@ class Multilevel:
         candidates = tuple(map(Candidate, repeat("multilevel"), *rows))
         likeliest, score = self._tidied(int(evidence.argmax()))
         if not likeliest.any() and self._density > 0.1:  # The search may have cut groups too fine.
-            likeliest = ladder.partitions[USUAL[0]]
+            likeliest = ladder.partitions[USUAL]
         # Small cliques lend evidence to any partition that keeps them whole. At a low resolution
         # they stand alone, which shows how much.
-        owed = max(evidence[1] - self._tidied(1)[1], 0.0)
+        owed = max(evidence[LOW] - self._tidied(LOW)[1], 0.0)
 
         # The ladder's groups are rough, so at first they are held to the model only loosely.
         if (
@@ -110,8 +111,8 @@ class Multilevel:
     @property
     def coarse(self) -> Ints:
         """The partitions with few enough groups for a table of all their pairs."""
-        counts = self.ladder.counts
-        return self.ladder.partitions[counts <= max(counts.min(), self._graph.n_edges**0.5)]
+        counts, rungs = np.unique(self.ladder.counts, return_index=True)
+        return self.ladder.partitions[rungs[counts <= max(counts[0], self._graph.n_edges**0.5)]]
 
     @lazy
     def is_cloud(self) -> bool:
@@ -130,9 +131,9 @@ class Multilevel:
 
     def _misses_groups(self, labels: Ints) -> bool:
         """Whether two searches find the same groups, and these are neither they nor finer."""
-        if labels.max() >= self.ladder.counts[USUAL[0]]:
+        if labels.max() >= self.ladder.twins[0].max() + 1:
             return False
-        alike = alikeness(np.vstack([*self.ladder.partitions[list(USUAL)], labels]))
+        alike = alikeness(np.vstack([self.ladder.twins, labels]))
         return bool(alike[0, 1] > UNREPEATABLE + 2 * max(alike[2, :2].max(), 0))
 
     def _are_cliques(self, labels: Ints) -> bool:
@@ -150,7 +151,7 @@ class Multilevel:
             return None
         if score < CLEARLY or graph.n_edges <= graph.n_nodes or not self._winner[0].any():
             return "No partition is likelier than chance."
-        if self.ladder.vote.repeatability < UNREPEATABLE and self.ladder.counts[USUAL[0]] > 1:
+        if self.ladder.repeatability < UNREPEATABLE and self.ladder.twins[0].any():
             return _ARBITRARY
         if self.is_cloud:
             return "The graph is one smooth cloud: it can be cut, but has no seams."
@@ -162,7 +163,7 @@ class Multilevel:
         likeliest = int(evidence.argmax())
         # In a small graph the vote can be for detail that chance explains as well. The likeliest
         # groups then stand in, unless they only set a small piece apart.
-        unlikely = self.ladder.is_batched and evidence[rung] < CLEARLY <= evidence[likeliest]
+        unlikely = self._is_small and evidence[rung] < CLEARLY <= evidence[likeliest]
         if unlikely and 2 * modularity[likeliest] > modularity[rung]:
             rung = likeliest
         return self._tidied(rung)
@@ -181,7 +182,7 @@ class Multilevel:
     def _exactly(self, k: int) -> Ints:
         """Of the ways to merge finer partitions into k groups, the one that the vote favours."""
         ladder, rng, n = self.ladder, self._run.rng(5), self._graph.n_nodes
-        starts = list(ladder.partitions[ladder.counts >= k][:4])
+        starts = list(ladder.partitions[ladder.counts >= k][:6])
         resolution, count = RESOLUTIONS[-1], ladder.counts[-1]
         while not starts:
             resolution *= max(2, k / count)

@@ -132,5 +132,5 @@ def test_closure_and_seam_at_their_extremes():
     assert closure(fx.read(cliques)) == 1
     assert closure(fx.read(np.kron(1 - np.eye(2), np.ones((9, 9))))) == 0
     cliques[0, 12] = cliques[12, 0] = 1
-    assert seam(fx.read(cliques), np.arange(24) // 12) == 0
-    assert seam(fx.read(1 - np.eye(24)), np.arange(24) // 12) == pytest.approx(1)
+    assert seam(fx.read(cliques), np.arange(24) // 12).ratio == 0
+    assert seam(fx.read(1 - np.eye(24)), np.arange(24) // 12).ratio == pytest.approx(1)

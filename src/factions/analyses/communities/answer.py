@@ -18,7 +18,7 @@ class Candidate:
     #: The log-likelihood that it adds to the null model, less the cost of naming its groups.
     score: float
     resolution: float | None = None
-    #: Its mean adjusted Rand index with the partitions at the other resolutions.
+    #: The share of the vote that it draws from the partitions at all resolutions.
     agreement: float | None = None
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from factions.analyses.communities.score import CLEARLY, Scores, agreements, scores
+from factions.analyses.communities.score import Scores, agreements, scores
 from factions.analyses.communities.search import Modularity, search_each, tamed_weights
 from factions.arrays import Floats, Ints
 from factions.graph import Graph
@@ -28,8 +28,9 @@ TILT, ORDINARY_DEGREE = 0.15, 10  # A dense graph bears finer groups than a spar
 
 class Vote(NamedTuple):
     weights: Floats  #: of each partition's vote; they add up to 1
-    agreement: Floats  #: of each partition with all, by those weights
+    support: Floats  #: the votes that each draws
     winner: int
+    longest_life: float  #: the most rungs that any partition of some modularity lasts for
 
 
 class Ladder:
@@ -73,13 +74,18 @@ class Ladder:
     @lazy
     def vote(self) -> Vote:
         """The winner lasts, nearly unchanged, over resolutions that are modular and efficient."""
-        graph, (evidence, modularity, efficiency) = self.problem.graph, self.scores
+        graph, (_, modularity, efficiency) = self.problem.graph, self.scores
         tilt = TILT * np.log(2 * graph.n_edges / graph.n_nodes / ORDINARY_DEGREE)
-        weights = np.maximum(modularity, 1e-9) * efficiency * RESOLUTIONS**tilt
-        weights[evidence < CLEARLY] /= 3  # Chance could explain these.
+        weights = np.maximum(modularity, 1e-9) * np.sqrt(efficiency) * RESOLUTIONS**tilt
         weights /= weights.sum()
-        alike = np.maximum(alikeness(self.partitions), 0)
-        return Vote(weights, alike @ weights, int((alike**SHARPNESS @ weights).argmax()))
+        backing = _backing(self.partitions)
+        lives, support = backing[5 * modularity >= modularity.max()].sum(axis=1), backing @ weights
+        return Vote(weights, support, int(support.argmax()), float(lives.max(initial=0)))
+
+    def favourite(self, options: Ints) -> int:
+        """The row of `options` that would draw the most votes."""
+        backing = _backing(np.vstack([options, self.partitions]))[: len(options), len(options) :]
+        return int((backing @ self.vote.weights).argmax())
 
     def scored(self, partitions: Ints) -> Scores:
         plain = scores(self.problem, partitions)
@@ -88,6 +94,10 @@ class Ladder:
         # The heavy ties of a few strong nodes can drown what all the others say.
         damped = scores(self.damped, partitions)
         return plain._replace(evidence=np.maximum(plain.evidence, damped.evidence))
+
+
+def _backing(partitions: Ints) -> Floats:
+    return np.maximum(alikeness(partitions), 0) ** SHARPNESS
 
 
 def shared_parts(partitions: Ints) -> Ints:

@@ -184,10 +184,10 @@ def search_small(
                 continue
             depth += 1
             sizes[depth], lower, upper = count, longs[0], indptrs[depth]
-            list_lower(rows, to, by, labels, shorts[0], shorts[1, :count], shorts[2], shorts[3], seen,
-                       floats[0], floats[1], lower, indices[-1], weights[-1], upper)  # fmt: skip
-            to, by = indices[depth], weights[depth]
-            mirror(count, lower, indices[-1], weights[-1], longs[1], upper, to, by)
+            targets, sums = indices[-1], weights[-1]
+            list_lower(rows, to, by, labels, shorts[0], shorts[1, :count], shorts[2], shorts[3],
+                       seen, floats[0], floats[1], lower, targets, sums, upper)  # fmt: skip
+            mirror(count, lower, targets, sums, longs[1], upper, indices[depth], weights[depth])
             add_up(labels, own, pinned, volumes[depth], inertia[depth])
         for node in range(found.shape[1]):
             found[row, node] = groups[0, node]

@@ -124,7 +124,8 @@ def move_nodes(problem: Modularity, rng: np.random.Generator, start: Ints) -> tu
 def _search_into(found: Ints, problem: Modularity, nulls: Floats, keys: Ints) -> None:
     graph, n = problem.graph, problem.graph.n_nodes
     if graph.holders is ALONE and len(graph.indices) + n <= ENTRIES_AT_ONCE:
-        return _search_small(found, problem, nulls, keys)
+        _search_small(found, problem, nulls, keys)
+        return
     for row, key in enumerate(keys.tolist()):
         problem = problem._replace(null=nulls[row])
         labels, count = _moved(problem, np.arange(n, dtype=np.int32), key + n)

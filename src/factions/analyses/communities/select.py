@@ -9,7 +9,7 @@ import numpy as np
 
 from factions.analyses.communities.answer import Answer
 from factions.analyses.communities.propose import propagation
-from factions.analyses.communities.propose.multilevel import FIRM, Multilevel
+from factions.analyses.communities.propose.multilevel import Multilevel
 from factions.analyses.communities.score import CLEARLY
 from factions.analyses.communities.texture import CROWDED, closure, is_crowded
 from factions.arrays import Bools
@@ -21,7 +21,8 @@ TREE_LIKE = 0.03  # With less closure than this, belief propagation is likely to
 FEW = 16  # It costs k^2 per edge, so beyond this many groups the multilevel search goes first.
 SMALL_NODES = 1_000  # Up to here every proposer is cheap.
 SMALL_EDGES = 500
-SHAKY = 0.35  # Two searches of a real graph agree better than this.
+SHAKY = 0.35  # Two searches of a real graph agree better than this,
+FIRM = 0.7  # and of clear groups better than this.
 WEAK = 0.3  # With less modularity than this at every resolution, the groups may be roles.
 # A model of any pattern fits quirks too. If it fits badly, it must beat communities by this factor.
 HANDICAP = 3

@@ -1,6 +1,7 @@
 """What a graph looks like close up, which tells whether a block model can describe it."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,16 +26,26 @@ def is_crowded(n_nodes: int, closed: float) -> bool:
     return n_nodes < 64 or (n_nodes < 256 and closed > CROWDED)
 
 
-def seam(graph: Graph, labels: Ints) -> float:
-    """How firmly triangles and weight hold the edges between groups, against those inside.
+class Seam(NamedTuple):
+    """How firmly triangles and weight hold the edges between groups, and those inside."""
 
-    It is near 0 where groups meet at a seam, and near 1 where they are cut from one cloth.
-    """
-    entries, u, v = _sampled(graph, min(2 * graph.n_edges, 20_000))
-    cut = labels[u] != labels[v]
-    held = _closures(graph, u, v) * graph.holders.gather(graph.weights[entries])
-    inside = held[~cut].sum() * np.count_nonzero(cut)
-    return float(held[cut].sum() * np.count_nonzero(~cut) / inside) if inside > 0 else 0.0
+    between: float
+    inside: float
+
+    @property
+    def ratio(self) -> float:
+        """Near 0 where groups meet at a seam, and near 1 where they are cut from one cloth."""
+        return self.between / self.inside if self.inside > 0 else 0.0
+
+
+def seam(graph: Graph, labels: Ints) -> Seam:
+    entries, u, v = _sampled(graph, min(graph.n_edges, 20_000))
+    held, inside = (
+        _closures(graph, u, v) * graph.holders.gather(graph.weights[entries]),
+        labels[u] == labels[v],
+    )
+    means = np.bincount(inside, held, 2) / np.maximum(np.bincount(inside, minlength=2), 1)
+    return Seam(*means.tolist())
 
 
 def misfit(graph: Graph, labels: Ints) -> tuple[float, float, Floats]:

@@ -27,9 +27,8 @@ SMALL_EDGES = 6_000
 SAME = 0.9  # Two searches that agree this well have found all that there is at their resolution.
 UNREPEATABLE = 0.2  # They agree less than this where only teams make the triangles.
 TEAMS = 0.4  # Their `seam` is then above this.
-SEAMLESS = 0.64  # Cuts through one cloud of points have a `seam` above this,
-FIRM = 0.7  # and agree less than this.
-PATCHES = 0.65  # With more modularity a cloud is as flat as a map, and its patches are of use.
+# In a smooth cloud no partition lasts for as many rungs as this times the square of its `seam`.
+FLEETING = 10
 
 _ARBITRARY = "The graph has short cycles, but no two searches find the same groups."
 
@@ -57,19 +56,19 @@ class Multilevel:
             return answer and replace(answer, conclusive=True)
         # In a sparse graph, triangles that no cut can avoid come from teams.
         sparse = self.closure > max(10 * self._density, 0.1)
-        if alike < UNREPEATABLE and sparse and seam(self._graph, twins[0]) > TEAMS:
+        if alike < UNREPEATABLE and sparse and seam(self._graph, twins[0]).ratio > TEAMS:
             words = {"method": "multilevel", "remark": _ARBITRARY, "reason": _ARBITRARY}
             return Answer.one_group(self._graph.degrees > 0, **words)
         return None
 
     def answer(self, k: int | None) -> Answer:
         ladder, evidence = self.ladder, self.ladder.scores.evidence
-        columns = ladder.counts, evidence, RESOLUTIONS, ladder.vote.agreement
+        columns = ladder.counts, evidence, RESOLUTIONS, ladder.vote.support
         rows = (column.tolist() for column in columns)
         candidates = tuple(map(Candidate, repeat("multilevel"), *rows))
         likeliest, score = self._tidied(int(evidence.argmax()))
-        if not likeliest.any() and self._density > 0.1:  # The search may have cut groups too fine.
-            likeliest = ladder.partitions[USUAL]
+        if not likeliest.any() and self._density > 0.1:
+            likeliest = self._few_groups()
         # Small cliques lend evidence to any partition that keeps them whole. At a low resolution
         # they stand alone, which shows how much.
         owed = max(evidence[LOW] - self._tidied(LOW)[1], 0.0)
@@ -117,17 +116,24 @@ class Multilevel:
     @lazy
     def is_cloud(self) -> bool:
         """Whether the groups are slices of one smooth cloud, as among nearest neighbours."""
-        graph, vote, n = self._graph, self.ladder.vote, self._graph.n_nodes
-        modularity = self.ladder.scores.modularity[vote.winner]
-        if vote.agreement[vote.winner] > FIRM or modularity > PATCHES:
+        graph, life = self._graph, self.ladder.vote.longest_life
+        if life >= FLEETING or self.closure < 0.1:
             return False
-        degrees = np.sort(graph.degrees)
         # Each point has its own nearest neighbours, so a cloud has no fringe of lonely nodes.
-        return bool(
-            2 * degrees[n // 20] > degrees[n // 2]
-            and self.closure > max(1.4 * self._density, 0.1)
-            and seam(graph, self._winner[0]) > SEAMLESS
-        )
+        degrees = np.sort(graph.degrees)
+        if 2 * degrees[len(degrees) // 20] <= degrees[len(degrees) // 2]:
+            return False
+        # Between planted groups, edges close no more triangles than they would anywhere.
+        cuts = seam(graph, self._winner[0])
+        return cuts.between > 1.25 * self._density and life < FLEETING * cuts.ratio**2
+
+    def _few_groups(self) -> Ints:
+        """The likeliest of a few numbers of groups. In a dense graph the search cuts faint groups
+        too fine or joins them all, while moves among a fixed number find them."""
+        ladder, rng = self.ladder, self._run.rng(4)
+        moved = [move_nodes(ladder.damped, rng, ladder.twins[0] % k)[0] for k in (2, 3, 4)]
+        options = np.array([ladder.partitions[USUAL], *moved])
+        return options[ladder.scored(options).evidence.argmax()]
 
     def _misses_groups(self, labels: Ints) -> bool:
         """Whether two searches find the same groups, and these are neither they nor finer."""
@@ -182,7 +188,8 @@ class Multilevel:
     def _exactly(self, k: int) -> Ints:
         """Of the ways to merge finer partitions into k groups, the one that the vote favours."""
         ladder, rng, n = self.ladder, self._run.rng(5), self._graph.n_nodes
-        starts = list(ladder.partitions[ladder.counts >= k][:6])
+        finer = np.flatnonzero(ladder.counts >= k)
+        starts = list(ladder.partitions[finer[:: 1 + len(finer) // 6]])
         resolution, count = RESOLUTIONS[-1], ladder.counts[-1]
         while not starts:
             resolution *= max(2, k / count)
@@ -193,5 +200,4 @@ class Multilevel:
             merged = merged_down(ladder.damped, start, k)
             moved, count = move_nodes(ladder.damped, rng, merged)
             options.append(moved if count == k else merged)
-        alike = alikeness(np.vstack([*options, ladder.partitions]))[: len(options), len(options) :]
-        return options[int(np.argmax(alike @ ladder.vote.weights))]
+        return options[ladder.favourite(np.array(options))]

@@ -43,7 +43,7 @@ class Planted:
         if self._triangles <= slack * 1.5 * due:
             return True
         # Rough groups that cut no triangles may each be a string of many true ones.
-        return slack > 1 and seam(graph, labels) < CLEAN_SEAM
+        return slack > 1 and seam(graph, labels).ratio < CLEAN_SEAM
 
     def answer(
         self, rough: Ints, k: int | None, least: float, *, repeated: bool = False

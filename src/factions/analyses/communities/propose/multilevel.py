@@ -27,8 +27,8 @@ SMALL_EDGES = 6_000
 SAME = 0.9  # Two searches that agree this well have found all that there is at their resolution.
 UNREPEATABLE = 0.2  # They agree less than this where only teams make the triangles.
 TEAMS = 0.4  # Their `seam` is then above this.
-# In a smooth cloud no partition lasts for as many rungs as this times the square of its `seam`.
-FLEETING = 10
+FLEETING = 6  # In a smooth cloud no partition lasts for so many rungs,
+SEAMLESS = 0.77  # and for fewer still as the ratio of its `seam` falls below this.
 
 _ARBITRARY = "The graph has short cycles, but no two searches find the same groups."
 
@@ -116,16 +116,14 @@ class Multilevel:
     @lazy
     def is_cloud(self) -> bool:
         """Whether the groups are slices of one smooth cloud, as among nearest neighbours."""
-        graph, life = self._graph, self.ladder.vote.longest_life
-        if life >= FLEETING or self.closure < 0.1:
+        graph, life, degrees = self._graph, self.ladder.vote.longest_life, self._graph.degrees
+        # Each point chooses as many neighbours, so none has under half the mean degree.
+        if life >= FLEETING or self.closure < 0.1 or degrees.min() * graph.n_nodes < graph.n_edges:
             return False
-        # Each point has its own nearest neighbours, so a cloud has no fringe of lonely nodes.
-        degrees = np.sort(graph.degrees)
-        if 2 * degrees[len(degrees) // 20] <= degrees[len(degrees) // 2]:
-            return False
-        # Between planted groups, edges close no more triangles than they would anywhere.
-        cuts = seam(graph, self._winner[0])
-        return cuts.between > 1.25 * self._density and life < FLEETING * cuts.ratio**2
+        # Between planted groups, edges close no more triangles than the degrees call for.
+        cuts, unevenness = seam(graph, self._winner[0]), 1 + degrees.var() / degrees.mean() ** 2
+        due = self._density * unevenness**2
+        return bool(cuts.between > 1.1 * due) and life < FLEETING * (cuts.ratio / SEAMLESS) ** 2
 
     def _few_groups(self) -> Ints:
         """The likeliest of a few numbers of groups. In a dense graph the search cuts faint groups

@@ -15,6 +15,8 @@ from factions.runtime.spans import row_spans
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+UNRECORDED = Provenance()
+
 
 class Rows(NamedTuple):
     """Compressed rows, each sorted. The weights are None when all are +1."""
@@ -51,7 +53,7 @@ class Graph:
     indices: Ints  #: int32, 2m
     stored_weights: Floats | None = None  #: float64, 2m; None when every weight is +1
     names: Array | None = None  #: None when the nodes are 0 to n - 1
-    provenance: Provenance = field(default_factory=Provenance)
+    provenance: Provenance = UNRECORDED
     #: An array in node order for each node attribute. A gap is NaN, NaT or None.
     attributes: dict[str, Array] = field(default_factory=dict)
     #: 0 or 1 for each node of a two-mode graph, else None.

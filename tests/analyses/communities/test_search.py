@@ -70,7 +70,7 @@ def test_nodes_of_infinite_inertia_stay_apart():
 @quick
 @given(st.integers(0, 10**6), KINDS, st.integers(12, 60))
 def test_a_search_in_one_call_makes_the_moves_of_one_in_steps(seed, kind, n):
-    problem, resolutions = problem_of(seed, kind, n)[0], np.array([0.3, 1, 2.5])
+    problem, resolutions = problem_of(seed, kind, n)[0], np.array([2.5, 1, 0.3, 0.1])
     at_once = search_each(problem, resolutions, np.random.default_rng(seed))
     with mock.patch("factions.analyses.communities.search.ENTRIES_AT_ONCE", 0):
         in_steps = search_each(problem, resolutions, np.random.default_rng(seed))
@@ -86,10 +86,11 @@ def test_shared_parts_hold_the_nodes_that_no_row_parts(seed):
     assert set(parts) == set(range(parts.max() + 1))
 
 
-def test_each_row_has_its_own_resolution():
+def test_each_row_has_its_own_resolution_down_to_one_group():
     graph, truth = fx.generate.block_model(200, 4, degree=20, tau=14)
     problem = Modularity.of(graph, graph.weights)
-    low, usual, high = search_each(problem, np.array([0.01, 1, 30]), np.random.default_rng(0))
+    resolutions = np.array([30, 1, 0.01, 0.001])
+    high, usual, low = search_each(problem, resolutions, np.random.default_rng(0))
     assert (low.max(), fx.metrics.ari(truth, usual)) == (0, 1)
     assert high.max() > 100
 

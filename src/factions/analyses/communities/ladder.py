@@ -16,8 +16,8 @@ from factions.runtime.lazy import lazy
 from factions.runtime.run import Run
 
 TWINS, OTHERS = np.ones(2), np.array([4, 2, 0.5])  # The resolutions that show the cores.
-RESOLUTIONS = 2.0 ** (np.arange(-18, 7) / 3)
-LOW, USUAL = np.searchsorted(RESOLUTIONS, [1 / 8, 1]).tolist()
+RESOLUTIONS = 2.0 ** (np.arange(6, -19, -1) / 3)  # The ladder ends early if one group is left.
+LOW = 15  # The rung of resolution 1/8.
 LEAST_DAMPING = 0.25  # With less, the followers of a great hub would fall apart.
 VOTING_NODES = 4_000
 
@@ -45,12 +45,12 @@ class Ladder:
         ends = graph.by_entry(damping) * damping[graph.indices]
         self.damped = Modularity.of(graph, self.problem.graph.weights * ends)
         self._is_weighted, self._run = graph.stored_weights is not None, run
-        self._rng = run.rng(3)
+        self.rng = run.rng(3)
 
     @lazy
     def twins(self) -> Ints:
         """Two searches at modularity's own resolution."""
-        return search_each(self.damped, TWINS, self._rng, self._run)
+        return search_each(self.damped, TWINS, self.rng, self._run)[[0, -1]]
 
     @lazy
     def repeatability(self) -> float:
@@ -58,9 +58,9 @@ class Ladder:
 
     @lazy
     def partitions(self) -> Ints:
-        searched = [*self.twins, *search_each(self.damped, OTHERS, self._rng, self._run)]
+        searched = [*self.twins, *search_each(self.damped, OTHERS, self.rng, self._run)]
         cores = shared_parts(np.array(searched))
-        rungs = search_each(self.damped.contracted(cores), RESOLUTIONS, self._rng, self._run)
+        rungs = search_each(self.damped.contracted(cores), RESOLUTIONS, self.rng, self._run)
         return rungs.take(cores, axis=1)
 
     @lazy
@@ -76,7 +76,11 @@ class Ladder:
         """The winner lasts, nearly unchanged, over resolutions that are modular and efficient."""
         graph, (_, modularity, efficiency) = self.problem.graph, self.scores
         tilt = TILT * np.log(2 * graph.n_edges / graph.n_nodes / ORDINARY_DEGREE)
-        weights = np.maximum(modularity, 1e-9) * np.sqrt(efficiency) * RESOLUTIONS**tilt
+        weights = (
+            np.maximum(modularity, 1e-9)
+            * np.sqrt(efficiency)
+            * RESOLUTIONS[: len(modularity)] ** tilt
+        )
         weights /= weights.sum()
         backing = _backing(self.partitions)
         lives, support = backing[5 * modularity >= modularity.max()].sum(axis=1), backing @ weights

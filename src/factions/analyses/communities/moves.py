@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from factions.arrays import Bools, Floats, Ints
+from factions.arrays import Array, Bools, Floats, Ints
 from factions.graph.contraction import list_lower, mirror
 from factions.runtime.jit import bare_kernel
 
@@ -136,8 +136,20 @@ def renumber(labels: Ints, numbers: Floats) -> int:
     return count
 
 
+def search_small(*arrays: Array) -> int:
+    """Given indptr, indices, weights, volumes and inertia, then nulls, keys and `found`: fill a row
+    of that for each null model and key, until one has a single group. Returns how many."""
+    n, stacks = len(arrays[4]), []
+    for first in arrays[:5]:
+        stacks.append(np.empty((DEEPEST, len(first) + 1, *first.shape[1:]), first.dtype))
+        stacks[-1][0, :-1] = first
+    levels = np.empty((DEEPEST, n), np.int32), np.empty(DEEPEST, np.int64)
+    spare = np.zeros((4, n), np.int32), np.empty((2, n + 1), np.int64), np.empty((2, n))
+    return _search(*stacks, *arrays[5:], *levels, *spare, *scratch_for(n))
+
+
 @bare_kernel
-def search_small(
+def _search(
     indptrs: Ints,
     indices: Ints,
     weights: Floats,
@@ -158,12 +170,9 @@ def search_small(
     moves: Ints,
     pull: Floats,
     seen: Ints,
-) -> None:
-    """A row of `found` for each null model and key.
-
-    The first five arrays have a row for each depth, of which the first holds the graph and the last
-    is spare. Those after `found` are room to work in, and `shorts` starts as zeros.
-    """
+) -> int:
+    """The first five arrays have a row for each depth, of which the first holds the graph and the
+    last is spare. Those after `found` are room to work in, and `shorts` starts as zeros."""
     first, last = np.int64(0), ROUNDS * MOST_PASSES  # A literal 0 would compile the steps again.
     for row in range(len(found)):
         depth, sizes[0], rising = 0, found.shape[1], False
@@ -191,3 +200,6 @@ def search_small(
             add_up(labels, own, pinned, volumes[depth], inertia[depth])
         for node in range(found.shape[1]):
             found[row, node] = groups[0, node]
+        if count == 1:
+            return row + 1
+    return len(found)

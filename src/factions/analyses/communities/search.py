@@ -11,16 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 from factions.analyses.communities import moves
-from factions.analyses.communities.moves import DEEPEST, MOST_PASSES, ROUNDS
+from factions.analyses.communities.moves import MOST_PASSES, ROUNDS
 from factions.arrays import Floats, Ints
 from factions.graph import Graph
 from factions.graph.contraction import contract
 from factions.runtime.run import ALONE, Run
 
 ENTRIES_PER_CALL = 20_000_000  # Ctrl-C is heard between calls.
-ENTRIES_AT_ONCE = (
-    50_000  # Up to here one call does a whole search: Python would be most of its cost.
-)
+ENTRIES_AT_ONCE = 50_000  # Up to here one compiled call does a whole search.
+THREADED_EDGES = 5_000
 
 
 class Modularity(NamedTuple):
@@ -51,8 +50,10 @@ class Modularity(NamedTuple):
             volumes[:, 0] = total(np.bincount(rows, weights, n))
             null[0, 0] = 1 / volumes.sum()
         # Read-only arrays would have every kernel compiled a second time.
-        arrays = (a if a.flags.writeable else a.copy() for a in (graph.indptr, graph.indices))
-        return cls(graph.with_rows(next(arrays), next(arrays), weights), volumes, null, np.zeros(n))
+        indptr, indices = (
+            a if a.flags.writeable else a.copy() for a in (graph.indptr, graph.indices)
+        )
+        return cls(graph.with_rows(indptr, indices, weights), volumes, null, np.zeros(n))
 
     def at(self, resolution: float) -> "Modularity":
         """Expect so many times the positive weight, which gives smaller groups."""
@@ -101,19 +102,23 @@ def search(problem: Modularity, rng: np.random.Generator) -> Ints:
 def search_each(
     problem: Modularity, resolutions: Floats, rng: np.random.Generator, run: Run = ALONE
 ) -> Ints:
-    """A row of labels for each resolution."""
+    """A row of labels for each resolution. The rows end with the first that has one group."""
     nulls = np.where(problem.null > 0, resolutions[:, None, None] * problem.null, problem.null)
     keys = (rng.random(len(nulls)) * 2**30).astype(np.int64)
     found = np.empty((len(nulls), problem.graph.n_nodes), np.int32)
-    step = 1 + 4 * ENTRIES_AT_ONCE // (2 * problem.graph.n_edges + 1)
+    if problem.graph.n_edges < THREADED_EDGES:
+        return found[: _search_into(found, problem, nulls, keys)]
+    ends = [len(found)]
 
-    def fill(first: int) -> None:
-        run.report(f"multilevel search: resolution {resolutions[first]:.2g}")
-        rows = slice(first, first + step)
-        _search_into(found[rows], problem, nulls[rows], keys[rows])
+    def fill(row: int) -> None:
+        run.report(f"multilevel search: resolution {resolutions[row]:.2g}")
+        if row < min(ends):
+            _search_into(found[row:][:1], problem, nulls[row:][:1], keys[row:][:1])
+            if not found[row].any():
+                ends.append(row + 1)
 
-    run.map(fill, range(0, len(nulls), step))
-    return found
+    run.map(fill, range(len(found)))
+    return found[: min(ends)]
 
 
 def move_nodes(problem: Modularity, rng: np.random.Generator, start: Ints) -> tuple[Ints, int]:
@@ -121,11 +126,12 @@ def move_nodes(problem: Modularity, rng: np.random.Generator, start: Ints) -> tu
     return _moved(problem, start.astype(np.int32), int(rng.random() * 2**30))
 
 
-def _search_into(found: Ints, problem: Modularity, nulls: Floats, keys: Ints) -> None:
-    graph, n = problem.graph, problem.graph.n_nodes
+def _search_into(found: Ints, problem: Modularity, nulls: Floats, keys: Ints) -> int:
+    """Returns the number of rows that were filled."""
+    graph, n = problem.graph, found.shape[1]
     if graph.holders is ALONE and len(graph.indices) + n <= ENTRIES_AT_ONCE:
-        _search_small(found, problem, nulls, keys)
-        return
+        arrays = graph.indptr, graph.indices, graph.weights, problem.volumes, problem.inertia
+        return moves.search_small(*arrays, nulls, keys, found)
     for row, key in enumerate(keys.tolist()):
         problem = problem._replace(null=nulls[row])
         labels, count = _moved(problem, np.arange(n, dtype=np.int32), key + n)
@@ -133,18 +139,11 @@ def _search_into(found: Ints, problem: Modularity, nulls: Floats, keys: Ints) ->
             coarse = np.empty((1, count), np.int32)
             _search_into(coarse, problem.contracted(labels), nulls[row:][:1], keys[row:][:1])
             if coarse[0, -1] + 1 < count:
-                labels = _moved(problem, coarse[0, labels], key + 2 * n)[0]
+                labels, count = _moved(problem, coarse[0, labels], key + 2 * n)
         found[row] = labels
-
-
-def _search_small(found: Ints, problem: Modularity, nulls: Floats, keys: Ints) -> None:
-    graph, n, stacks = problem.graph, problem.graph.n_nodes, []
-    for first in (graph.indptr, graph.indices, graph.weights, problem.volumes, problem.inertia):
-        stacks.append(np.empty((DEEPEST, len(first) + 1, *first.shape[1:]), first.dtype))
-        stacks[-1][0, :-1] = first
-    levels = np.empty((DEEPEST, n), np.int32), np.empty(DEEPEST, np.int64)
-    spare = np.zeros((4, n), np.int32), np.empty((2, n + 1), np.int64), np.empty((2, n))
-    moves.search_small(*stacks, nulls, keys, found, *levels, *spare, *moves.scratch_for(n))
+        if count == 1:
+            return row + 1
+    return len(found)
 
 
 def _moved(problem: Modularity, labels: Ints, key: int) -> tuple[Ints, int]:

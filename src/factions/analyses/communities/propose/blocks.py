@@ -15,7 +15,7 @@ from factions.runtime.run import Run
 COMMUNITIES = 0.15  # Blocks with this much modularity are for the other proposers to find.
 # A model of any pattern fits quirks too, so it must save this many times what communities do.
 HANDICAP = 2
-CLASSES = 7
+CLASSES = 4
 
 
 def propose(graph: Graph, k: int | None, communities: Ints | None, run: Run) -> Answer | None:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from factions.analyses.communities.answer import Answer, Candidate
-from factions.analyses.communities.ladder import LOW, RESOLUTIONS, USUAL, Ladder, alikeness
+from factions.analyses.communities.ladder import LOW, RESOLUTIONS, Ladder, alikeness
 from factions.analyses.communities.merging import merged_down, without_crumbs
 from factions.analyses.communities.propose.planted import Planted
 from factions.analyses.communities.score import CLEARLY
@@ -37,7 +37,7 @@ class Multilevel:
     """For a graph without isolated nodes, whose `closure` is given."""
 
     def __init__(self, graph: Graph, closure: float, run: Run) -> None:
-        self.ladder, self.closure, self._run = Ladder(graph, run), closure, run
+        self.ladder, self.closure = Ladder(graph, run), closure
         self._graph = self.ladder.problem.graph
         self._density = 2 * graph.n_edges / graph.n_nodes**2
         self._is_small = graph.n_edges <= SMALL_EDGES
@@ -71,11 +71,13 @@ class Multilevel:
             likeliest = self._few_groups()
         # Small cliques lend evidence to any partition that keeps them whole. At a low resolution
         # they stand alone, which shows how much.
-        owed = max(evidence[LOW] - self._tidied(LOW)[1], 0.0)
+        low = min(LOW, len(evidence) - 1)
+        owed = max(evidence[low] - self._tidied(low)[1], 0.0)
 
         # The ladder's groups are rough, so at first they are held to the model only loosely.
         if (
-            (not is_crowded(len(likeliest), self.closure) or evidence[-1] == evidence.max())
+            likeliest.any()
+            and (not is_crowded(len(likeliest), self.closure) or evidence.argmax() == 0)
             and self._graph.n_edges > len(likeliest)
             and self._planted.describes(likeliest, slack=3)
             and not self.is_cloud
@@ -128,9 +130,9 @@ class Multilevel:
     def _few_groups(self) -> Ints:
         """The likeliest of a few numbers of groups. In a dense graph the search cuts faint groups
         too fine or joins them all, while moves among a fixed number find them."""
-        ladder, rng = self.ladder, self._run.rng(4)
+        ladder, rng = self.ladder, self.ladder.rng
         moved = [move_nodes(ladder.damped, rng, ladder.twins[0] % k)[0] for k in (2, 3, 4)]
-        options = np.array([ladder.partitions[USUAL], *moved])
+        options = np.array([ladder.twins[0], *moved])
         return options[ladder.scored(options).evidence.argmax()]
 
     def _misses_groups(self, labels: Ints) -> bool:
@@ -185,10 +187,10 @@ class Multilevel:
 
     def _exactly(self, k: int) -> Ints:
         """Of the ways to merge finer partitions into k groups, the one that the vote favours."""
-        ladder, rng, n = self.ladder, self._run.rng(5), self._graph.n_nodes
-        finer = np.flatnonzero(ladder.counts >= k)
+        ladder, rng, n = self.ladder, self.ladder.rng, self._graph.n_nodes
+        finer = np.flatnonzero(ladder.counts >= k)[::-1]
         starts = list(ladder.partitions[finer[:: 1 + len(finer) // 6]])
-        resolution, count = RESOLUTIONS[-1], ladder.counts[-1]
+        resolution, count = RESOLUTIONS[0], ladder.counts[0]
         while not starts:
             resolution *= max(2, k / count)
             row = search(ladder.damped.at(resolution), rng) if resolution < n * n else np.arange(n)

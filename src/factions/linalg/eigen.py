@@ -125,7 +125,12 @@ def outliers(
             values = np.copysign(sizes, values)[order]
             return Eigenpairs(values, vectors.take(order, axis=1), residuals[order], resolved)
         run.report(f"spectrum: {np.count_nonzero(beyond > 0)} outside the bulk")
-        space.filter(-edge, edge, min(max(6, space.steps // 4 * 2), 12 if width == 1 else 20))
+        degree = min(max(6, space.steps // 4 * 2), 20)
+        if width == 1:  # Its error falls at a known rate once it stands out.
+            rate = 2 * _growth(sizes[0], -edge, edge)
+            due = math.log(4 * errors[0] / beyond[0]) / rate if rate else math.inf
+            degree = math.ceil(min(max(due, 4), 12))
+        space.filter(-edge, edge, degree)
 
 
 def _width(count: int) -> int:

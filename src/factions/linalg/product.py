@@ -54,6 +54,12 @@ class Product:
         )
 
     @cached_property
+    def _narrow_indptr(self) -> Ints:
+        """A product with one vector is bound by the bytes that it reads."""
+        indptr = self._graph.indptr
+        return indptr.astype(np.int32) if indptr[-1] < 2**31 else indptr
+
+    @cached_property
     def _longest_chunk(self) -> int:
         """The most entries that CHUNK_ROWS rows of any span hold."""
         cuts = [np.arange(first, last, CHUNK_ROWS) for first, last in self._spans]
@@ -79,10 +85,11 @@ class Product:
         factors = np.array([a, b, c], x.dtype)
         pull = np.zeros(x.shape[1], x.dtype) if probed is None else probed.astype(x.dtype)
         narrow = x.shape[1] == 1 and x.dtype == np.float32
+        indptr = self._narrow_indptr if narrow else graph.indptr
 
         def part(span: Span) -> Floats:
             sums = np.zeros(x.shape[1], x.dtype)
-            rows = (*span, graph.indptr, graph.indices, terms, factors, pull)
+            rows = (*span, indptr, graph.indices, terms, factors, pull)
             if narrow:
                 running = np.empty(self._longest_chunk + 1)
                 running[0] = 0
@@ -152,12 +159,13 @@ def _vector_rows(
     read off running sums instead, which float64 keeps exact enough."""
     weights, left, diagonal, carry, against, probe = terms
     a, b, c = factors[0], factors[1], factors[2]
-    probed, pulled = 0.0, pull[0]
+    probed, pulled, final = 0.0, pull[0], np.uint64(len(indices) - 1)
     for start in range(first, last, CHUNK_ROWS):
         stop = min(start + CHUNK_ROWS, last)
-        base, so_far = indptr[start], 0.0
+        base, so_far = np.int64(indptr[start]), 0.0
         for offset in range(indptr[stop] - base):
             entry = np.uint64(base + offset)
+            prefetch(every_row, indices[min(entry + np.uint64(2 * PREFETCH_DISTANCE), final)])
             other = every_row[np.uint32(indices[entry])]
             so_far += weights[entry] * other if len(weights) else other
             running[np.uint64(offset + 1)] = so_far

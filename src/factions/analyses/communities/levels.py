@@ -84,12 +84,12 @@ def _split(problem: Modularity, labels: Ints, run: Run) -> list[Ints]:
 def _most_telling(rows: list[Ints], chosen: int) -> list[int]:
     """Drop the levels that are most like a neighbour and lasted for the fewest resolutions."""
     entropy = np.array([_entropy(row) for row in rows])
-    places = np.arcsinh(entropy - entropy[chosen])  # Steps are finest near the chosen level.
+    places = np.arcsinh(3 * (entropy - entropy[chosen])) / 3  # Finest near the chosen level.
     kept, lives = list(range(len(rows))), [1] * len(rows)
     while len(kept) > 1:
         gaps = np.diff(places[kept])
         nearest = np.minimum(np.r_[np.inf, gaps], np.r_[gaps, np.inf])
-        worth = nearest * np.sqrt([lives[at] for at in kept])
+        worth = nearest * [lives[at] for at in kept]
         worth[kept.index(chosen)] = np.inf
         place = int(worth.argmin())
         if len(kept) <= MOST_LEVELS and nearest[place] > 0.02:

@@ -67,7 +67,7 @@ def eigenpairs(
     For "magnitude" the tolerance is relative to the last eigenvalue instead, as far as round-off
     allows. Float32 reaches about 1e-5. `start` holds guesses as columns. At `most_steps` products
     or at the run's deadline, the best pairs so far come back with `converged` false. Up to two
-    `spare` pairs follow the wanted ones, however rough they are.
+    `spare` pairs, or a quarter of `count`, follow the wanted ones, however rough they are.
     """
     width = _width(count)
     if _is_small(operator, width, run):

@@ -163,8 +163,7 @@ def labelled(name):
         ("karate", 0.671),
         ("polbooks", 0.528),
         ("polblogs", 0.634),
-        # The vote takes 6 groups, at 0.52, for most seeds. Its 42 departments are a finer level.
-        pytest.param("email_eu_core", 0.562, marks=pytest.mark.xfail(reason="a known loss")),
+        ("email_eu_core", 0.562),
         ("cora", 0.438),
         ("pubmed", 0.208),
     ],

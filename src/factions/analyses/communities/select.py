@@ -46,7 +46,7 @@ def select(graph: Graph, members: Bools, k: int | None, run: Run) -> Answer:
 
     faint = not plain.detected if plain else _may_be_faint(multilevel, found)
     if roomy and faint and len(answers) == 1:
-        most = propagation.MOST if tree_like else FEW
+        most = propagation.MOST if tree_like or plain else FEW
         answers += filter(None, [propagation.propose(graph, members, k, run, most)])
 
     if k and plain and not plain.detected:

@@ -13,7 +13,6 @@ from factions.arrays import Bools, Floats
 from factions.graph.components import unsorted_components
 from factions.graph.induced import core_degrees, induced, placed
 from factions.linalg.eigen import eigenpairs, outliers
-from factions.linalg.lanczos import leading_pair
 from factions.linalg.operator import GraphOperator
 from factions.runtime.run import Run
 
@@ -52,42 +51,35 @@ class Scan(NamedTuple):
         return (self.vectors[:, :count] / self.operator.scale[:, None]).astype(np.float32)
 
     @property
-    def count_above_continuum(self) -> int:
+    def count_above_band(self) -> int:
         """How many outliers stand further from the rest than those are from each other.
 
         Short cycles push part of the bulk outside, as a tight band that real groups stand above.
         """
         margins = self.margins
-        leaders = margins[: len(margins) // 2]
+        leaders = margins[: 3 * len(margins) // 4]
         following = margins[1 : len(leaders) + 1]
         apart = np.flatnonzero(leaders - following > following - margins[-1])
         return int(apart[-1]) + 1 if len(apart) else 0
 
     def sharpened(self, run: Run) -> "Scan":
         """The same pairs, solved for properly, since a rough one may be a blend of outliers."""
-        pairs = eigenpairs(
-            self.operator,
-            len(self.values),
-            run,
-            which="magnitude",
-            start=self.vectors,
-            dtype=np.float32,
-            tolerance=0.01,
-            most_steps=80,
-        )
-        return self._replace(values=pairs.values, vectors=pairs.vectors)
+        return self._solved(len(self.values), run, tolerance=0.01, most_steps=80)
 
-    def with_leader(self, run: Run) -> "Scan":
-        """The same with the first pair solved for. A band of outliers settles the rough search
-        before a lone one above it has grown from its share of 1 / sqrt(n)."""
-        if self.count_above_continuum:
-            return self
-        start = np.ascontiguousarray(self.vectors[:, 0])
-        options: dict[str, Any] = {"tolerance": 0.01, "dtype": np.float32, "most_steps": 60}
-        end: Any = "largest" if self.values[0] > 0 else "smallest"
-        pair = leading_pair(self.operator, run, which=end, start=start, **options)
-        vectors = np.column_stack([pair.vector, self.vectors[:, 1:]])
-        return self._replace(values=np.r_[pair.value, self.values[1:]], vectors=vectors)
+    def filtered(self, run: Run) -> "Scan":
+        """The same, filtered against the band that they lie in. A band of outliers ends the rough
+        search before those above it have grown from their share of 1 / sqrt(n), and leaves gaps
+        between pairs that only had more steps than others."""
+        steps = 2 * int(math.log(run.total(self.operator.size))) + 6
+        count = len(self.values) * 4 // 5  # The solver adds a quarter, which makes the same block.
+        return self._solved(
+            count, run, tolerance=1e-3, most_steps=steps, spare=len(self.values) - count
+        )
+
+    def _solved(self, count: int, run: Run, **options: Any) -> "Scan":
+        options |= {"which": "magnitude", "start": self.vectors, "dtype": np.float32}
+        pairs = eigenpairs(self.operator, count, run, **options)
+        return self._replace(values=pairs.values, vectors=pairs.vectors)
 
     def widened(self, widths: Sequence[int], run: Run) -> "Scan":
         """Solve for each of these numbers of pairs in turn, for as long as all stand out."""

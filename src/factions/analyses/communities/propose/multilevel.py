@@ -56,7 +56,12 @@ class Multilevel:
             return answer and replace(answer, conclusive=True)
         # In a sparse graph, triangles that no cut can avoid come from teams.
         sparse = self.closure > max(10 * self._density, 0.1)
-        if alike < UNREPEATABLE and sparse and seam(self._graph, twins[0]).ratio > TEAMS:
+        if (
+            alike < UNREPEATABLE
+            and sparse
+            and not self._may_be_cloud
+            and seam(self._graph, twins[0]).ratio > TEAMS
+        ):
             words = {"method": "multilevel", "remark": _ARBITRARY, "reason": _ARBITRARY}
             return Answer.one_group(self._graph.degrees > 0, **words)
         return None
@@ -119,13 +124,18 @@ class Multilevel:
     def is_cloud(self) -> bool:
         """Whether the groups are slices of one smooth cloud, as among nearest neighbours."""
         graph, life, degrees = self._graph, self.ladder.vote.longest_life, self._graph.degrees
-        # Each point chooses as many neighbours, so none has under half the mean degree.
-        if life >= FLEETING or self.closure < 0.1 or degrees.min() * graph.n_nodes < graph.n_edges:
+        if life >= FLEETING or not self._may_be_cloud:
             return False
         # Between planted groups, edges close no more triangles than the degrees call for.
         cuts, unevenness = seam(graph, self._winner[0]), 1 + degrees.var() / degrees.mean() ** 2
         due = self._density * unevenness**2
         return bool(cuts.between > 1.1 * due) and life < FLEETING * (cuts.ratio / SEAMLESS) ** 2
+
+    @property
+    def _may_be_cloud(self) -> bool:
+        """Each point chooses as many neighbours, so none has under half the mean degree."""
+        graph = self._graph
+        return bool(self.closure > 0.1 and graph.degrees.min() * graph.n_nodes >= graph.n_edges)
 
     def _few_groups(self) -> Ints:
         """The likeliest of a few numbers of groups. In a dense graph the search cuts faint groups

@@ -67,12 +67,14 @@ def _any_number(
     if (found := scan(core, kinds, widths, run)) is None:
         return Answer.one_group(members, conclusive=core.is_whole)
     fitter = BlockFitter(graph, core, kinds, found, run).trimmed(widths)
-    if fitter.scan.saturated and most > 16:
-        fitter = fitter._replace(scan=fitter.scan.widened(sorted({31, most - 1}), run))
-    elif fitter.scan.saturated:
-        fitter = fitter._replace(scan=fitter.scan.with_leader(run))
-        count = fitter.scan.count_above_continuum
-        return fitter.answer(fitter.from_spectrum(count + 1), fits_well=False) if count else None
+    wider = [width - 1 for width in (32, MOST) if width <= most]
+    while fitter.scan.saturated:
+        fitter = fitter._replace(scan=fitter.scan.filtered(run))
+        if count := fitter.scan.count_above_band:
+            return fitter.answer(fitter.from_spectrum(count + 1), fits_well=False)
+        if not wider:
+            return None
+        fitter = fitter._replace(scan=fitter.scan.widened([wider.pop(0)], run))
     if fitter.scan.n_outliers:
         fit, fits_well, clear = _choose_count(fitter)
         if not clear and most <= 16:

@@ -165,3 +165,45 @@ def test_threads_change_nothing_in_the_search():
 def test_a_conclusive_fit_ends_the_race():
     found = fx.communities(block_model(5_000, tau=2).graph)
     assert [candidate.method for candidate in found.candidates] == ["belief_propagation"]
+
+
+def teams(n, k, seed):
+    """As many teams of three as nodes. A fifth of the members come from any field."""
+    rng = np.random.default_rng(seed)
+    fields = np.where(
+        rng.random((n, 3)) < 0.8, rng.integers(k, size=(n, 1)), rng.integers(k, size=(n, 3))
+    )
+    members = rng.integers(n // k, size=(n, 3)) * k + fields
+    return from_pairs(n, members.ravel(), np.roll(members, 1, axis=1).ravel())
+
+
+@pytest.mark.parametrize(("n", "k"), [(60_000, 1), (300_000, 2), (20_000, 10), (30_000, 14)])
+def test_fields_are_counted_among_teams(n, k):
+    assert fx.communities(teams(n, k, seed=3)).k == k
+
+
+@seeds
+@pytest.mark.parametrize(("size", "dimensions"), [(700, 2), (500, 3), (50, 10)])
+def test_separate_blobs_stay_whole(size, dimensions, seed):
+    truth = np.arange(3 * size) % 3
+    points = np.random.default_rng(seed).normal(size=(3 * size, dimensions)) + 20 * truth[:, None]
+    assert ari(truth, fx.communities(nearest(points, 20)).labels) == 1
+
+
+@seeds
+@pytest.mark.parametrize(("dimensions", "apart", "least"), [(2, 4.5, 0.85), (10, 3.2, 0.6)])
+def test_blobs_that_touch_are_no_cloud(dimensions, apart, least, seed):
+    truth = np.arange(1_000) % 2
+    points = np.random.default_rng(seed).normal(size=(1_000, dimensions))
+    points[:, 0] += apart * truth
+    assert ari(truth, fx.communities(nearest(points)).labels) > least
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(
+    ("k", "size", "inside", "between"), [(4, 32, 0.3, 0.07), (3, 150, 0.3, 0.19)]
+)
+def test_faint_groups_in_dense_graphs(k, size, inside, between, seed):
+    truth, rng = np.arange(k * size) % k, np.random.default_rng(seed)
+    chances = np.where(truth == truth[:, None], inside, between)
+    assert ari(truth, fx.communities(symmetric(rng.random(chances.shape) < chances)).labels) > 0.7

@@ -57,7 +57,7 @@ class Scan(NamedTuple):
         Short cycles push part of the bulk outside, as a tight band that real groups stand above.
         """
         margins = self.margins
-        leaders = margins[: 3 * len(margins) // 4]
+        leaders = margins[: 5 * len(margins) // 8]  # The last pairs are the roughest.
         following = margins[1 : len(leaders) + 1]
         apart = np.flatnonzero(leaders - following > following - margins[-1])
         return int(apart[-1]) + 1 if len(apart) else 0

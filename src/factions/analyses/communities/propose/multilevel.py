@@ -15,8 +15,8 @@ from factions.analyses.communities.answer import Answer, Candidate
 from factions.analyses.communities.ladder import LOW, RESOLUTIONS, Ladder, alikeness
 from factions.analyses.communities.merging import merged_down, without_crumbs
 from factions.analyses.communities.propose.planted import Planted
-from factions.analyses.communities.score import CLEARLY
-from factions.analyses.communities.search import move_nodes, search
+from factions.analyses.communities.score import CLEARLY, in_nats
+from factions.analyses.communities.search import Modularity, move_nodes, search
 from factions.analyses.communities.texture import is_crowded, seam
 from factions.arrays import Ints
 from factions.graph import Graph
@@ -205,9 +205,14 @@ class Multilevel:
             resolution *= max(2, k / count)
             row = search(ladder.damped.at(resolution), rng) if resolution < n * n else np.arange(n)
             starts = [row] * int((count := row.max() + 1) >= k)
-        options = []
-        for start in starts:
-            merged = merged_down(ladder.damped, start, k)
-            moved, count = move_nodes(ladder.damped, rng, merged)
-            options.append(moved if count == k else merged)
-        return options[ladder.favourite(np.array(options))]
+        options = [
+            _settled(ladder.damped, merged_down(ladder.damped, row, k), rng) for row in starts
+        ]
+        best = options[ladder.favourite(np.array(options))]
+        return _settled(in_nats(ladder.problem, best), best, rng)
+
+
+def _settled(problem: Modularity, labels: Ints, rng: np.random.Generator) -> Ints:
+    """After moves of single nodes, unless those empty a group."""
+    moved, count = move_nodes(problem, rng, labels)
+    return moved if count == labels.max() + 1 else labels

@@ -60,7 +60,7 @@ class Multilevel:
             alike < UNREPEATABLE
             and sparse
             and not self._may_be_cloud
-            and seam(self._graph, twins[0]).ratio > TEAMS
+            and seam(self._graph.with_weights(None), twins[0]).ratio > TEAMS
         ):
             words = {"method": "multilevel", "remark": _ARBITRARY, "reason": _ARBITRARY}
             return Answer.one_group(self._graph.degrees > 0, **words)

@@ -4,8 +4,9 @@ import re
 import signal
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from typing import Any
 
 # Library messages name keywords, as in merge="sum". Here they name options, as in --merge sum.
@@ -28,6 +29,25 @@ def as_options(message: str) -> str:
     return _KEYWORD.sub(option, message.replace("with from_correlation", "with --series"))
 
 
+@contextmanager
+def on_first_compilation(action: Callable[[], None]) -> Iterator[None]:
+    """Act once, if Numba finds a kernel missing from its cache."""
+    from numba.core import event
+
+    pending = [action]
+
+    class Listener(event.Listener):
+        def on_start(self, _: Any) -> None:
+            if pending:
+                pending.pop()()
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield
+
+
 class Console:
     """A person at a terminal sees notices at once. For a script they are held until the command
     has succeeded, so that a failure leaves exactly one line.
@@ -35,7 +55,7 @@ class Console:
 
     def __init__(self) -> None:
         self._held: list[str] | None = []
-        self._compiling = self._muted = False
+        self._muted = False
 
     def reset(self) -> None:
         self._held = None if sys.stderr.isatty() else []
@@ -61,24 +81,9 @@ class Console:
         self._held = None
         self.say(" ".join(message.splitlines()))
 
-    @contextmanager
-    def announcing_compilation(self) -> Iterator[None]:
-        """Say so, once, if Numba finds a kernel missing from its cache."""
-        from numba.core import event
-
-        console = self
-
-        class Listener(event.Listener):
-            def on_start(self, _: Any) -> None:
-                if not console._compiling:
-                    console._compiling = True
-                    console.say("First run: compiling for this machine. Later runs start quickly.")
-
-            def on_end(self, _: Any) -> None:
-                pass
-
-        with event.install_listener("numba:compile", Listener()):
-            yield
+    def announcing_compilation(self) -> AbstractContextManager[None]:
+        message = "First run: compiling for this machine. Later runs start quickly."
+        return on_first_compilation(partial(self.say, message))
 
     @contextmanager
     def keeping_best_on_interrupt(self) -> Iterator[None]:

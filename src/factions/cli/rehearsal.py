@@ -7,36 +7,28 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
 from factions.analyses.table import Analysis
+from factions.cli.console import on_first_compilation
 
 
 @contextmanager
 def rehearsing(analysis: Analysis, threads: int | None) -> Iterator[None]:
     """The process starts when a kernel is first found missing, and ends with the block."""
-    from numba.core import event
-
     from factions.runtime.run import usable_cores
 
     command = [sys.executable, "-P", "-m", f"factions.analyses.{analysis.folder}.rehearsal"]
     wanted = analysis.rehearsed and (threads or usable_cores()) > 1
     started: list[subprocess.Popen[bytes]] = []
 
-    class Listener(event.Listener):
-        def on_start(self, _: Any) -> None:
-            if wanted and not started:
-                quiet = subprocess.DEVNULL
-                with suppress(OSError):  # Then the command compiles everything itself.
-                    started.append(
-                        subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
-                    )
-
-        def on_end(self, _: Any) -> None:
-            pass
+    def start() -> None:
+        if wanted:
+            quiet = subprocess.DEVNULL
+            with suppress(OSError):  # Then the command compiles everything itself.
+                started.append(subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet))
 
     try:
-        with event.install_listener("numba:compile", Listener()):
+        with on_first_compilation(start):
             yield
     finally:
         for process in started:

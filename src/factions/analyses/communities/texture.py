@@ -12,6 +12,8 @@ from factions.runtime.jit import bare_kernel
 PROBES = 4
 CROWDED = 1 / 3
 CLEAN_SEAM = 0.1
+FLEETING = 6  # In a smooth cloud no partition lasts for so many rungs of the ladder,
+SEAMLESS = 0.77  # and for fewer still as the ratio of its `seam` falls below this.
 
 
 def closure(graph: Graph) -> float:
@@ -46,6 +48,31 @@ def seam(graph: Graph, labels: Ints) -> Seam:
     )
     means = np.bincount(inside, held, 2) / np.maximum(np.bincount(inside, minlength=2), 1)
     return Seam(*means.tolist())
+
+
+def may_be_cloud(graph: Graph, closed: float) -> bool:
+    """Each point chooses as many nearest neighbours, so none has under half the mean degree."""
+    return bool(closed > 0.1 and graph.degrees.min() * graph.n_nodes >= graph.n_edges)
+
+
+def is_smooth(graph: Graph, labels: Ints, life: float) -> bool:
+    """Whether these groups only slice one cloud, if no partition lasts longer than `life`."""
+    if life >= FLEETING:
+        return False
+    # Between planted groups, edges close no more triangles than the degrees call for.
+    degrees, cuts = graph.degrees.astype(float), seam(graph, labels)
+    due = (degrees @ degrees) ** 2 / degrees.sum() ** 3
+    return bool(cuts.between > 1.1 * due) and life < FLEETING * (cuts.ratio / SEAMLESS) ** 2
+
+
+def are_cliques(graph: Graph, labels: Ints) -> bool:
+    """Cliques with few ties between them are groups, though a tiny graph scores little."""
+    sizes = np.bincount(labels)
+    pairs = sizes @ (sizes - 1)
+    if len(sizes) < 2 or sizes.min() < 3 or not 1.5 * graph.n_edges < pairs < 2 * graph.n_edges:
+        return False
+    inside = (graph.by_entry(labels) == labels[graph.indices]) & (graph.weights > 0)
+    return bool(graph.holders.total(np.count_nonzero(inside)) == pairs)
 
 
 def misfit(graph: Graph, labels: Ints) -> tuple[float, float, Floats]:

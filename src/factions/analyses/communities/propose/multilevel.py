@@ -13,22 +13,26 @@ import numpy as np
 
 from factions.analyses.communities.answer import Answer, Candidate
 from factions.analyses.communities.ladder import LOW, RESOLUTIONS, Ladder, alikeness
-from factions.analyses.communities.merging import merged_down, without_crumbs
+from factions.analyses.communities.merging import without_crumbs
+from factions.analyses.communities.propose.counted import a_few, exactly
 from factions.analyses.communities.propose.planted import Planted
-from factions.analyses.communities.score import CLEARLY, in_nats
-from factions.analyses.communities.search import Modularity, move_nodes, search
-from factions.analyses.communities.texture import is_crowded, seam
+from factions.analyses.communities.score import CLEARLY
+from factions.analyses.communities.texture import (
+    are_cliques,
+    is_crowded,
+    is_smooth,
+    may_be_cloud,
+    seam,
+)
 from factions.arrays import Ints
 from factions.graph import Graph
 from factions.runtime.lazy import lazy
 from factions.runtime.run import Run
 
-SMALL_EDGES = 6_000
+SMALL_EDGES = 6_000  # Up to here the ladder is always climbed.
 SAME = 0.9  # Two searches that agree this well have found all that there is at their resolution.
 UNREPEATABLE = 0.2  # They agree less than this where only teams make the triangles.
 TEAMS = 0.4  # Their `seam` is then above this.
-FLEETING = 6  # In a smooth cloud no partition lasts for so many rungs,
-SEAMLESS = 0.77  # and for fewer still as the ratio of its `seam` falls below this.
 
 _ARBITRARY = "The graph has short cycles, but no two searches find the same groups."
 
@@ -54,12 +58,12 @@ class Multilevel:
         if alike > SAME and self._planted.describes(twins[0]):
             answer = self._planted.answer(twins[0], k, least=self._graph.n_nodes, repeated=True)
             return answer and replace(answer, conclusive=True)
-        # In a sparse graph, triangles that no cut can avoid come from teams.
+        # In a sparse graph, triangles that no cut can avoid come from teams, or from a cloud.
         sparse = self.closure > max(10 * self._density, 0.1)
         if (
             alike < UNREPEATABLE
             and sparse
-            and not self._may_be_cloud
+            and not may_be_cloud(self._graph, self.closure)
             and seam(self._graph.with_weights(None), twins[0]).ratio > TEAMS
         ):
             words = {"method": "multilevel", "remark": _ARBITRARY, "reason": _ARBITRARY}
@@ -73,7 +77,7 @@ class Multilevel:
         candidates = tuple(map(Candidate, repeat("multilevel"), *rows))
         likeliest, score = self._tidied(int(evidence.argmax()))
         if not likeliest.any() and self._density > 0.1:
-            likeliest = self._few_groups()
+            likeliest = a_few(ladder)
         # Small cliques lend evidence to any partition that keeps them whole. At a low resolution
         # they stand alone, which shows how much.
         low = min(LOW, len(evidence) - 1)
@@ -103,7 +107,7 @@ class Multilevel:
         if doubt and k is None:
             remark = doubt if score >= CLEARLY else None
             return Answer.one_group(self._graph.degrees > 0, remark=remark, **record)
-        labels, own = self._winner if k is None else self._scored(self._exactly(k))
+        labels, own = self._winner if k is None else self._scored(exactly(ladder, k))
         return Answer(
             labels=labels,
             detected=not doubt,
@@ -122,48 +126,21 @@ class Multilevel:
 
     @lazy
     def is_cloud(self) -> bool:
-        """Whether the groups are slices of one smooth cloud, as among nearest neighbours."""
-        graph, life, degrees = self._graph, self.ladder.vote.longest_life, self._graph.degrees
-        if life >= FLEETING or not self._may_be_cloud:
-            return False
-        # Between planted groups, edges close no more triangles than the degrees call for.
-        cuts, unevenness = seam(graph, self._winner[0]), 1 + degrees.var() / degrees.mean() ** 2
-        due = self._density * unevenness**2
-        return bool(cuts.between > 1.1 * due) and life < FLEETING * (cuts.ratio / SEAMLESS) ** 2
-
-    @property
-    def _may_be_cloud(self) -> bool:
-        """Each point chooses as many neighbours, so none has under half the mean degree."""
-        graph = self._graph
-        return bool(self.closure > 0.1 and graph.degrees.min() * graph.n_nodes >= graph.n_edges)
-
-    def _few_groups(self) -> Ints:
-        """The likeliest of a few numbers of groups. In a dense graph the search cuts faint groups
-        too fine or joins them all, while moves among a fixed number find them."""
-        ladder, rng = self.ladder, self.ladder.rng
-        moved = [move_nodes(ladder.damped, rng, ladder.twins[0] % k)[0] for k in (2, 3, 4)]
-        options = np.array([ladder.twins[0], *moved])
-        return options[ladder.scored(options).evidence.argmax()]
+        life = self.ladder.vote.longest_life
+        return may_be_cloud(self._graph, self.closure) and is_smooth(
+            self._graph, self._winner[0], life
+        )
 
     def _misses_groups(self, labels: Ints) -> bool:
         """Whether two searches find the same groups, and these are neither they nor finer."""
-        if labels.max() >= self.ladder.twins[0].max() + 1:
+        if labels.max() > self.ladder.twins[0].max():
             return False
         alike = alikeness(np.vstack([self.ladder.twins, labels]))
         return bool(alike[0, 1] > UNREPEATABLE + 2 * max(alike[2, :2].max(), 0))
 
-    def _are_cliques(self, labels: Ints) -> bool:
-        """Cliques with few ties between them are groups, though a tiny graph scores little."""
-        graph, sizes = self._graph, np.bincount(labels)
-        pairs = sizes @ (sizes - 1)
-        if len(sizes) < 2 or sizes.min() < 3 or not 1.5 * graph.n_edges < pairs < 2 * graph.n_edges:
-            return False
-        inside = (graph.by_entry(labels) == labels[graph.indices]) & (graph.weights > 0)
-        return bool(graph.holders.total(np.count_nonzero(inside)) == pairs)
-
     def _doubt(self, score: float) -> str | None:
         graph = self._graph
-        if score < CLEARLY and self._are_cliques(self._winner[0]):
+        if score < CLEARLY and are_cliques(graph, self._winner[0]):
             return None
         if score < CLEARLY or graph.n_edges <= graph.n_nodes or not self._winner[0].any():
             return "No partition is likelier than chance."
@@ -194,25 +171,3 @@ class Multilevel:
 
     def _scored(self, labels: Ints) -> tuple[Ints, float]:
         return labels, float(self.ladder.scored(labels[None]).evidence[0])
-
-    def _exactly(self, k: int) -> Ints:
-        """Of the ways to merge finer partitions into k groups, the one that the vote favours."""
-        ladder, rng, n = self.ladder, self.ladder.rng, self._graph.n_nodes
-        finer = np.flatnonzero(ladder.counts >= k)[::-1]
-        starts = list(ladder.partitions[finer[:: 1 + len(finer) // 6]])
-        resolution, count = RESOLUTIONS[0], ladder.counts[0]
-        while not starts:
-            resolution *= max(2, k / count)
-            row = search(ladder.damped.at(resolution), rng) if resolution < n * n else np.arange(n)
-            starts = [row] * int((count := row.max() + 1) >= k)
-        options = [
-            _settled(ladder.damped, merged_down(ladder.damped, row, k), rng) for row in starts
-        ]
-        best = options[ladder.favourite(np.array(options))]
-        return _settled(in_nats(ladder.problem, best), best, rng)
-
-
-def _settled(problem: Modularity, labels: Ints, rng: np.random.Generator) -> Ints:
-    """After moves of single nodes, unless those empty a group."""
-    moved, count = move_nodes(problem, rng, labels)
-    return moved if count == labels.max() + 1 else labels

@@ -207,3 +207,25 @@ def test_faint_groups_in_dense_graphs(k, size, inside, between, seed):
     truth, rng = np.arange(k * size) % k, np.random.default_rng(seed)
     chances = np.where(truth == truth[:, None], inside, between)
     assert ari(truth, fx.communities(symmetric(rng.random(chances.shape) < chances)).labels) > 0.7
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_small_groups_beside_a_large_random_one(seed):
+    rng, sizes = np.random.default_rng(seed), np.array([8_000] + [40] * 10)
+    truth = np.arange(11).repeat(sizes)
+    u = rng.integers(len(truth), size=43_000)
+    v = (sizes.cumsum() - sizes)[truth[u]] + rng.integers(sizes[truth[u]])
+    v[:1_200] = rng.integers(len(truth), size=1_200)
+    assert ari(truth, fx.communities(from_pairs(len(truth), u, v)).labels) > 0.95
+
+
+@pytest.mark.parametrize("given", [False, True])
+@pytest.mark.parametrize("k", [1, 2, 5])
+def test_faint_groups_in_a_sparse_two_mode_graph(k, given):
+    rng, rows = np.random.default_rng(k), np.arange(30_000) % 6_000
+    home = rng.integers(3_000 // k, size=30_000) * k + rows % k
+    columns = np.where(rng.random(30_000) < 0.48, rng.integers(3_000, size=30_000), home)
+    matrix = sparse.csr_array((np.ones(30_000), (rows, columns))) > 0
+    found = fx.communities(fx.read(matrix.astype(float), two_mode=True), k if given else None)
+    assert (found.k, found.detected) == (k, k > 1)
+    assert k == 1 or ari(np.arange(9_000) % k, found.labels) > 0.2

@@ -30,7 +30,7 @@ class Vote(NamedTuple):
     weights: Floats  #: of each partition's vote; they add up to 1
     support: Floats  #: the votes that each draws
     winner: int
-    longest_life: float  #: the most rungs that any partition of some modularity lasts for
+    lives: Floats  #: for how many rungs each lasts; 0 if it lost, with little modularity
 
 
 class Ladder:
@@ -83,8 +83,10 @@ class Ladder:
         )
         weights /= weights.sum()
         backing = _backing(self.partitions)
-        lives, support = backing[5 * modularity >= modularity.max()].sum(axis=1), backing @ weights
-        return Vote(weights, support, int(support.argmax()), float(lives.max(initial=0)))
+        lives, support = backing.sum(axis=1), backing @ weights
+        winner, modular = int(support.argmax()), 5 * modularity >= modularity.max()
+        modular[winner] = True
+        return Vote(weights, support, winner, lives * modular)
 
     def favourite(self, options: Ints) -> int:
         """The row of `options` that would draw the most votes."""

@@ -16,7 +16,7 @@ DEEPEST = 12  # Each contraction leaves about a quarter of the nodes.
 def scratch_for(n: int) -> tuple[Ints, Ints, Bools, Floats, Ints, Floats, Ints]:
     """What `move` works in: order, ends, calm, held, moves, pull and seen."""
     order, seen = np.empty(n + 1, np.int32), np.empty(n + 1, np.int32)
-    ends, moves = np.empty(ROUNDS + 1, np.int64), np.empty(MOST_PASSES, np.int64)
+    ends, moves = np.empty(ROUNDS + 1, np.int64), np.empty(MOST_PASSES + 1, np.int64)
     return order, ends, np.empty(n, bool), np.empty((n, 2)), moves, np.empty(n), seen
 
 
@@ -37,6 +37,7 @@ def begin(
     start: int,
     stop: int,
     key: int,
+    unused: int,
     order: Ints,
     ends: Ints,
     calm: Bools,
@@ -44,7 +45,11 @@ def begin(
     moves: Ints,
     pull: Floats,
 ) -> None:
-    """Add up each group's volumes, and deal the nodes from `start` to `stop` into rounds."""
+    """Add up each group's volumes, and deal the nodes from `start` to `stop` into rounds.
+
+    Labels from `unused` on are for nodes that do best alone. `moves` counts the moves of each pass,
+    and ends with the next such label.
+    """
     for node in range(len(labels)):
         calm[node], held[node, 0], held[node, 1], pull[node] = False, 0.0, 0.0, 0.0
     for node in range(len(labels)):
@@ -52,6 +57,7 @@ def begin(
         held[labels[node], 1] += volumes[node, 1]
     for number in range(MOST_PASSES):
         moves[number] = 0
+    moves[MOST_PASSES] = unused
     # Runs of consecutive nodes are random enough, and kinder to the cache.
     shift = count = ends[0] = 0
     while len(labels) >> shift > 20_000:
@@ -114,6 +120,9 @@ def move(
                 pull[group] = 0
                 if gain > most:
                     best, most = group, gain
+            if most < 0 and moves[MOST_PASSES] < len(labels):
+                best = np.uint32(moves[MOST_PASSES])
+                moves[MOST_PASSES] += 1
             held[best, 0] += x
             held[best, 1] += y
             if best != own:
@@ -175,14 +184,15 @@ def _search(
     last is spare. Those after `found` are room to work in, and `shorts` starts as zeros."""
     first, last = np.int64(0), ROUNDS * MOST_PASSES  # A literal 0 would compile the steps again.
     for row in range(len(found)):
-        depth, sizes[0], rising = 0, found.shape[1], False
+        depth, rising = 0, False
+        count = sizes[0] = found.shape[1]
         while depth >= 0:
             n, own = sizes[depth], volumes[depth]
             labels, rows, to, by = groups[depth, :n], indptrs[depth], indices[depth], weights[depth]
             for node in range(n):
                 labels[node] = groups[depth + 1, labels[node]] if rising else node
             key, null, pinned = keys[row] + n * (1 + rising), nulls[row], inertia[depth]
-            begin(labels, own, first, n, key, order, ends, calm, held, moves, pull)
+            begin(labels, own, first, n, key, count, order, ends, calm, held, moves, pull)
             move(rows, to, by, own, null, pinned, order, ends, first, last, labels, calm, held,
                  moves, pull, seen)  # fmt: skip
             count = renumber(labels, pull)

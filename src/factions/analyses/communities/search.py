@@ -122,8 +122,8 @@ def search_each(
 
 
 def move_nodes(problem: Modularity, rng: np.random.Generator, start: Ints) -> tuple[Ints, int]:
-    """Move each node to its best group until none wants to. Returns the labels and their count."""
-    return _moved(problem, start.astype(np.int32), int(rng.random() * 2**30))
+    """Move nodes among these groups until none wants to. Returns the labels and their count."""
+    return _moved(problem, start.astype(np.int32), int(rng.random() * 2**30), len(start))
 
 
 def _search_into(found: Ints, problem: Modularity, nulls: Floats, keys: Ints) -> int:
@@ -134,22 +134,24 @@ def _search_into(found: Ints, problem: Modularity, nulls: Floats, keys: Ints) ->
         return moves.search_small(*arrays, nulls, keys, found)
     for row, key in enumerate(keys.tolist()):
         problem = problem._replace(null=nulls[row])
-        labels, count = _moved(problem, np.arange(n, dtype=np.int32), key + n)
+        labels, count = _moved(problem, np.arange(n, dtype=np.int32), key + n, n)
         if 1 < count < n:
             coarse = np.empty((1, count), np.int32)
             _search_into(coarse, problem.contracted(labels), nulls[row:][:1], keys[row:][:1])
-            if coarse[0, -1] + 1 < count:
-                labels, count = _moved(problem, coarse[0, labels], key + 2 * n)
+            if (fewer := int(coarse.max()) + 1) < count:
+                labels, count = _moved(problem, coarse[0, labels], key + 2 * n, fewer)
         found[row] = labels
         if count == 1:
             return row + 1
     return len(found)
 
 
-def _moved(problem: Modularity, labels: Ints, key: int) -> tuple[Ints, int]:
+def _moved(problem: Modularity, labels: Ints, key: int, unused: int) -> tuple[Ints, int]:
     graph, n = problem.graph, problem.graph.n_nodes
     order, ends, calm, held, made, pull, seen = scratch = moves.scratch_for(n)
-    moves.begin(labels, problem.volumes, graph.own.start, graph.own.stop, key, *scratch[:-1])
+    moves.begin(
+        labels, problem.volumes, graph.own.start, graph.own.stop, key, unused, *scratch[:-1]
+    )
     rows, state = (graph.indptr, graph.indices, graph.weights), (labels, calm, held, made)
     alone = graph.holders.ranks == 1
     step = 1 + alone * ROUNDS * ENTRIES_PER_CALL // (len(graph.indices) + 1)

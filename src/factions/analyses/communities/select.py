@@ -48,13 +48,18 @@ def select(graph: Graph, members: Bools, k: int | None, run: Run) -> Answer:
     if roomy and faint and len(answers) == 1:
         most = propagation.MOST if tree_like or plain else FEW
         answers += filter(None, [propagation.propose(graph, members, k, run, most)])
+    elif not (one_mode or found.detected or is_crowded(n, closed)):
+        from factions.analyses.communities.propose import two_mode
+
+        if spanning := two_mode.propose(part, k, run):
+            answers.append(spanning.among(members))
 
     if k and plain and not plain.detected:
         answers = [each for each in answers if each.n_groups > 1]
         answers = answers or [multilevel.answer(k).among(members)]
 
     # A model that fits beats groups that come out differently each time, whatever they score.
-    if not (plain or found.fits_well) and multilevel.ladder.repeatability < FIRM:
+    if not (plain or found.fits_well) and multilevel.repeatability < FIRM:
         unlikely = found.evidence < CLEARLY
         fitting = (one for one in answers if one.fits_well and one.detected)
         settled = [*fitting, *(one for one in answers if one.conclusive and unlikely)]
@@ -77,7 +82,7 @@ def _may_be_faint(multilevel: Multilevel, found: Answer) -> bool:
     """Propagation can see fainter groups than the search, and place a few groups' nodes better."""
     if found.detected and found.fits_well:
         return not found.conclusive and found.n_groups <= FEW
-    shaky = found.evidence < CLEARLY or multilevel.ladder.repeatability < SHAKY
+    shaky = found.evidence < CLEARLY or multilevel.repeatability < SHAKY
     degrees = multilevel.ladder.problem.graph.degrees
     tied_to_most = 2 * degrees.max() > len(degrees)  # Such a hub makes any cut look likely.
     return (shaky or tied_to_most or not found.detected) and not multilevel.is_cloud

@@ -18,6 +18,7 @@ from factions.analyses.communities.propose.counted import a_few, exactly
 from factions.analyses.communities.propose.planted import Planted
 from factions.analyses.communities.score import CLEARLY
 from factions.analyses.communities.texture import (
+    FLEETING,
     are_cliques,
     is_crowded,
     is_smooth,
@@ -124,9 +125,15 @@ class Multilevel:
         counts, rungs = np.unique(self.ladder.counts, return_index=True)
         return self.ladder.partitions[rungs[counts <= max(counts[0], self._graph.n_edges**0.5)]]
 
+    @property
+    def repeatability(self) -> float:
+        """How well two searches agree. A winner that lasts is sure, whatever they do inside it."""
+        vote = self.ladder.vote
+        return 1.0 if vote.lives[vote.winner] >= 1.5 * FLEETING else self.ladder.repeatability
+
     @lazy
     def is_cloud(self) -> bool:
-        life = self.ladder.vote.longest_life
+        life = self.ladder.vote.lives.max()
         return may_be_cloud(self._graph, self.closure) and is_smooth(
             self._graph, self._winner[0], life
         )
@@ -144,7 +151,7 @@ class Multilevel:
             return None
         if score < CLEARLY or graph.n_edges <= graph.n_nodes or not self._winner[0].any():
             return "No partition is likelier than chance."
-        if self.ladder.repeatability < UNREPEATABLE and self.ladder.twins[0].any():
+        if self.repeatability < UNREPEATABLE and self.ladder.twins[0].any():
             return _ARBITRARY
         if self.is_cloud:
             return "The graph is one smooth cloud: it can be cut, but has no seams."

@@ -108,6 +108,7 @@ class Planted:
 
     def _refitted(self, labels: Ints) -> Ints:
         """Search again at the resolution that the groups imply, for as long as that pays."""
+        labels = move_nodes(in_nats(self._problem, labels), self._rng, labels)[0]
         best = self._score(labels)
         for _ in range(MOST_REFITS):
             again = search(in_nats(self._problem, labels), self._rng)

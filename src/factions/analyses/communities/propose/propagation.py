@@ -12,6 +12,7 @@ from factions.analyses.communities.inference.core import Core, core_of
 from factions.analyses.communities.inference.fitter import BlockFitter
 from factions.analyses.communities.inference.kinds import Kinds, kinds_of
 from factions.analyses.communities.inference.messages import lane_count
+from factions.analyses.communities.inference.misfit import fewest_triangles
 from factions.analyses.communities.inference.scan import scan
 from factions.arrays import Bools
 from factions.graph import Graph
@@ -68,6 +69,10 @@ def _any_number(
         return Answer.one_group(members, conclusive=core.is_whole)
     fitter = BlockFitter(graph, core, kinds, found, run).trimmed(widths)
     wider = [width - 1 for width in (32, MOST) if width <= most]
+    # Where most edges lie in triangles, those push a band of the bulk outside.
+    if wider and fitter.scan.saturated and 4 * fewest_triangles(core.graph, run) < core.n_edges:
+        fitter = fitter._replace(scan=fitter.scan.widened(wider, run))
+        return _counted(fitter, members, widths, most)
     while fitter.scan.saturated:
         fitter = fitter._replace(scan=fitter.scan.filtered(run))
         if count := fitter.scan.count_above_band:
@@ -75,6 +80,10 @@ def _any_number(
         if not wider:
             return None
         fitter = fitter._replace(scan=fitter.scan.widened([wider.pop(0)], run))
+    return _counted(fitter, members, widths, most)
+
+
+def _counted(fitter: BlockFitter, members: Bools, widths: list[int], most: int) -> Answer | None:
     if fitter.scan.n_outliers:
         fit, fits_well, clear = _choose_count(fitter)
         if not clear and most <= 16:

@@ -20,6 +20,7 @@ RESOLUTIONS = 2.0 ** (np.arange(6, -19, -1) / 3)  # The ladder ends early if one
 LOW = 15  # The rung of resolution 1/8.
 LEAST_DAMPING = 0.25  # With less, the followers of a great hub would fall apart.
 VOTING_NODES = 4_000
+SAME = 0.9  # Two searches that agree this well have found the same groups.
 
 # These three were chosen on graphs with known groups.
 SHARPNESS = 4  # A partition backs another by this power of their agreement.
@@ -82,16 +83,16 @@ class Ladder:
             * RESOLUTIONS[: len(modularity)] ** tilt
         )
         weights /= weights.sum()
-        backing = _backing(self.partitions)
+        backing = np.maximum(alikeness(self.partitions), 0) ** SHARPNESS
         lives, support = backing.sum(axis=1), backing @ weights
         winner, modular = int(support.argmax()), 5 * modularity >= modularity.max()
         modular[winner] = True
         return Vote(weights, support, winner, lives * modular)
 
     def favourite(self, options: Ints) -> int:
-        """The row of `options` that would draw the most votes."""
-        backing = _backing(np.vstack([options, self.partitions]))[: len(options), len(options) :]
-        return int((backing @ self.vote.weights).argmax())
+        """The row of `options` that is most like the partitions, by their votes."""
+        alike = alikeness(np.vstack([options, self.partitions]))[: len(options), len(options) :]
+        return int((alike @ self.vote.weights).argmax())
 
     def scored(self, partitions: Ints) -> Scores:
         plain = scores(self.problem, partitions)
@@ -100,10 +101,6 @@ class Ladder:
         # The heavy ties of a few strong nodes can drown what all the others say.
         damped = scores(self.damped, partitions)
         return plain._replace(evidence=np.maximum(plain.evidence, damped.evidence))
-
-
-def _backing(partitions: Ints) -> Floats:
-    return np.maximum(alikeness(partitions), 0) ** SHARPNESS
 
 
 def shared_parts(partitions: Ints) -> Ints:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from factions.analyses.communities.ladder import RESOLUTIONS, Ladder
+from factions.analyses.communities.ladder import RESOLUTIONS, SAME, Ladder, alikeness
 from factions.analyses.communities.merging import merged_down
 from factions.analyses.communities.score import in_nats
 from factions.analyses.communities.search import Modularity, move_nodes, search
@@ -13,15 +13,19 @@ def exactly(ladder: Ladder, k: int) -> Ints:
     """Of the ways to merge finer partitions into k groups, the one that the vote favours."""
     damped, rng, n = ladder.damped, ladder.rng, ladder.damped.graph.n_nodes
     finer = np.flatnonzero(ladder.counts >= k)[::-1]
-    starts = list(ladder.partitions[finer[:: 1 + len(finer) // 6]])
+    starts = list(ladder.partitions[finer[:: 1 + len(finer) // 8]])
     resolution, count = RESOLUTIONS[0], ladder.counts[0]
     while not starts:
         resolution *= max(2, k / count)
         row = search(damped.at(resolution), rng) if resolution < n * n else np.arange(n)
         starts = [row] * int((count := row.max() + 1) >= k)
-    options = [_settled(damped, merged_down(damped, row, k), rng) for row in starts]
-    best = options[ladder.favourite(np.array(options))]
-    return _settled(in_nats(ladder.problem, best), best, rng)
+    options = np.array([_settled(damped, merged_down(damped, row, k), rng) for row in starts])
+    # Options that differ from the favourite in only a few nodes are told apart by their score.
+    alike = alikeness(options)[ladder.favourite(options)]
+    options = options[alike >= SAME * alike.max()]
+    for _ in range(2):
+        options = np.array([_settled(in_nats(ladder.problem, row), row, rng) for row in options])
+    return options[ladder.scored(options).evidence.argmax()]
 
 
 def a_few(ladder: Ladder) -> Ints:

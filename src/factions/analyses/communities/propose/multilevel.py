@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from factions.analyses.communities.answer import Answer, Candidate
-from factions.analyses.communities.ladder import LOW, RESOLUTIONS, Ladder, alikeness
+from factions.analyses.communities.ladder import LOW, RESOLUTIONS, SAME, Ladder, alikeness
 from factions.analyses.communities.merging import without_crumbs
 from factions.analyses.communities.propose.counted import a_few, exactly
 from factions.analyses.communities.propose.planted import Planted
@@ -31,7 +31,6 @@ from factions.runtime.lazy import lazy
 from factions.runtime.run import Run
 
 SMALL_EDGES = 6_000  # Up to here the ladder is always climbed.
-SAME = 0.9  # Two searches that agree this well have found all that there is at their resolution.
 UNREPEATABLE = 0.2  # They agree less than this where only teams make the triangles.
 TEAMS = 0.4  # Their `seam` is then above this.
 

@@ -255,6 +255,12 @@ class _Subspace:
         while True:
             overlaps = self._gram(self.block, self.block)
             lengths = np.sqrt(np.maximum(overlaps.diagonal(), np.finfo(self.block.dtype).tiny))
+            if (faded := lengths < 100 * eps * lengths.max()).any():
+                # An operator of low rank left only round-off here, which may not be confined.
+                self.block[:, ~faded] /= lengths[~faded]
+                self.block[:, faded] = self._random(int(faded.sum()), self.block.dtype.type)
+                self._damped = None
+                continue
             spread, axes = np.linalg.eigh(overlaps / np.outer(lengths, lengths))
             whitening = axes / lengths[:, None] / np.sqrt(np.maximum(spread, eps))
             if spread[0] > 1e-2:

@@ -229,3 +229,10 @@ def test_faint_groups_in_a_sparse_two_mode_graph(k, given):
     found = fx.communities(fx.read(matrix.astype(float), two_mode=True), k if given else None)
     assert (found.k, found.detected) == (k, k > 1)
     assert k == 1 or ari(np.arange(9_000) % k, found.labels) > 0.2
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("shape", [(187, 373), (500, 700)])
+def test_a_complete_two_mode_graph_has_only_its_sides(shape):
+    graph = fx.read(sparse.csr_array(np.ones(shape)), two_mode=True)
+    assert (fx.communities(graph).k, fx.communities(graph.adjacency).k) == (1, 2)

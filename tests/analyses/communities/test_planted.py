@@ -188,3 +188,7 @@ def test_paths_pass_over_the_negative_eigenvalues_of_hubs(seed):
 @pytest.mark.parametrize("seed", range(6))
 def test_faint_groups_are_found_from_any_start(seed):
     assert fx.communities(block_model(100_000, tau=1.25).graph, seed=seed).k == 2
+
+
+def test_sampsons_monks_form_three_factions():
+    assert fx.communities(data_file("cloister.tsv.gz")).k == 3

@@ -49,6 +49,15 @@ class Ladder:
         self.rng = run.rng(3)
 
     @lazy
+    def resolutions(self) -> Floats:
+        """Negative ties part groups at any resolution. Far below their share it changes nothing,
+        and one partition would seem to last for ever."""
+        if not self.damped.graph.n_negative_edges:
+            return RESOLUTIONS
+        positive, negative = self.damped.volumes.sum(axis=0)
+        return RESOLUTIONS[4 * max(positive, negative / 2) * RESOLUTIONS >= negative]
+
+    @lazy
     def twins(self) -> Ints:
         """Two searches at modularity's own resolution."""
         return search_each(self.damped, TWINS, self.rng, self._run)[[0, -1]]
@@ -61,7 +70,7 @@ class Ladder:
     def partitions(self) -> Ints:
         searched = [*self.twins, *search_each(self.damped, OTHERS, self.rng, self._run)]
         cores = shared_parts(np.array(searched))
-        rungs = search_each(self.damped.contracted(cores), RESOLUTIONS, self.rng, self._run)
+        rungs = search_each(self.damped.contracted(cores), self.resolutions, self.rng, self._run)
         return rungs.take(cores, axis=1)
 
     @lazy

@@ -59,7 +59,7 @@ class Ladder:
 
     @lazy
     def twins(self) -> Ints:
-        """Two searches at modularity's own resolution."""
+        """Two searches at modularity's own resolution. If one finds one group, it serves twice."""
         return search_each(self.damped, TWINS, self.rng, self._run)[[0, -1]]
 
     @lazy
@@ -86,11 +86,8 @@ class Ladder:
         """The winner lasts, nearly unchanged, over resolutions that are modular and efficient."""
         graph, (_, modularity, efficiency) = self.problem.graph, self.scores
         tilt = TILT * np.log(2 * graph.n_edges / graph.n_nodes / ORDINARY_DEGREE)
-        weights = (
-            np.maximum(modularity, 1e-9)
-            * np.sqrt(efficiency)
-            * RESOLUTIONS[: len(modularity)] ** tilt
-        )
+        weights = np.maximum(modularity, 1e-9) * np.sqrt(efficiency)
+        weights *= RESOLUTIONS[: len(weights)] ** tilt
         weights /= weights.sum()
         backing = np.maximum(alikeness(self.partitions), 0) ** SHARPNESS
         lives, support = backing.sum(axis=1), backing @ weights

@@ -16,7 +16,9 @@ from factions.generate import Planted, block_model, factor_series
 
 OVERLAP = Quality("overlap", lambda data, found: fx.metrics.overlap(data.labels, found))
 AMI = Quality("AMI", lambda data, found: fx.metrics.ami(data.labels, found))
-MODULARITY = Quality("modularity", lambda data, found: fx.metrics.modularity(data.graph, found))
+MODULARITY = Quality(
+    "modularity", lambda data, found: fx.metrics.modularity(data.graph.adjacency, found)
+)
 MATRIX = attrgetter("graph.adjacency")
 LEIDEN = {"igraph Leiden": Call(baselines.leiden, lambda data: to_igraph(data.graph))}
 NULL_RUNS = {1_000: 100, 10_000: 40, 100_000: 20}

@@ -20,14 +20,14 @@ def by_falling_size(labels: Ints) -> tuple[Ints, Ints]:
     labels = np.asarray(labels, np.int32)
     if labels.max(initial=-1) == 0:
         return np.maximum(labels, -1), np.zeros(1, np.intp)
-    members = np.flatnonzero(labels >= 0)
-    sizes = np.bincount(labels[members])
-    first = np.full(len(sizes), len(labels))
-    np.minimum.at(first, labels[members], members)
-    order = np.lexsort((first, -sizes))[: np.count_nonzero(sizes)]
+    slots = np.maximum(labels, -1, dtype=np.intp) + 1
+    sizes = np.bincount(slots, minlength=1)[1:]
+    first = np.full(len(sizes) + 1, len(labels))
+    np.minimum.at(first, slots, np.arange(len(labels)))
+    order = np.lexsort((first[1:], -sizes))[: np.count_nonzero(sizes)]
     number = np.full(len(sizes) + 1, -1, np.int32)
-    number[order] = np.arange(len(order))
-    return number[np.maximum(labels, -1)], order
+    number[order + 1] = np.arange(len(order))
+    return number.take(slots), order
 
 
 def components(graph: Graph) -> Ints:

@@ -106,7 +106,9 @@ def spread(graph: Graph, kinds: Kinds, members: Bools, fit: Fit, run: Run) -> Fl
     beliefs = np.zeros((graph.n_nodes, len(fit.shares)), np.float32)
     model = kinds.of(graph), fit.affinity.astype(np.float32), fit.shares.astype(np.float32)
     known, offset = members.copy(), run.first_row(graph.n_nodes)
-    beliefs[np.flatnonzero(members)] = fit.beliefs
+    places = np.flatnonzero(members)
+    for column, own in zip(beliefs.T, fit.beliefs.T, strict=True):  # Short rows are slow to index.
+        column[places] = own
     # Hubs that were set aside go last, so that they tell only nodes that nothing else reaches.
     hubs = ~members & (graph.degrees > usual_degree(graph, run))
     for held_back in (hubs, np.zeros_like(hubs))[: 2 if run.total(hubs.any()) else 1]:
@@ -115,8 +117,8 @@ def spread(graph: Graph, kinds: Kinds, members: Bools, fit: Fit, run: Run) -> Fl
             waiting = np.flatnonzero(~known & ~held_back)
             rows = graph.indptr, graph.indices, offset, waiting, np.empty(len(waiting) + 1, int)
             news = _spread(*rows, held_back.copy(), *model, everyone, settled)
-            own = slice(offset, offset + graph.n_nodes)
-            beliefs[:], known[:] = everyone[own], settled[own]
+            here = slice(offset, offset + graph.n_nodes)
+            beliefs[:], known[:] = everyone[here], settled[here]
             del everyone, settled
             if run.ranks == 1 or not run.total(news):
                 break

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 DROPPED = 0.05
 REPEATS = 24
 FEWEST_REPEATS = 8
+POOLED = 1 / 9
 REPEATED_EDGES = 4_000_000  # Large graphs get fewer repeats, of about this many edges in all.
 
 
@@ -48,12 +49,15 @@ def thinned(graph: Graph, number: int, run: Run) -> Graph:
 
 
 def chances_by_repeats(labels: Ints, found: list[Ints]) -> tuple[Ints, Floats]:
-    """Groups and chances for each node. One made-up repeat, in which each node fares as its group
-    did on average, keeps a short run of luck from reading as certainty."""
-    groups = np.column_stack([labels, *(matched(each, labels) for each in found)])
-    chances = np.full(groups.shape, 1 / groups.shape[1], np.float32) * (labels >= 0)[:, None]
-    kept = (groups[:, 1:] == labels[:, None]).mean(axis=1)
-    chances[:, 0] *= np.append(by_group(kept, labels), 0)[labels]
+    """Groups and chances for each node. A share that goes by how all nodes fared keeps a run of
+    luck from reading as certainty."""
+    groups, grouped = (
+        np.column_stack([labels, *(matched(each, labels) for each in found)]),
+        labels >= 0,
+    )
+    chances = np.full(groups.shape, (1 - POOLED) / len(found), np.float32) * grouped[:, None]
+    kept = (groups[:, 1:] == labels[:, None])[grouped]
+    chances[:, 0] = grouped * POOLED * kept.sum() / max(kept.size, 1)
     return groups, chances
 
 

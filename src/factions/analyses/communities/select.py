@@ -33,8 +33,10 @@ def select(graph: Graph, members: Bools, k: int | None, run: Run) -> Answer:
     n, closed, one_mode = int(members.sum()), closure(graph), graph.modes is None
     roomy = one_mode and not is_crowded(n, closed)
     tree_like, answers = roomy and closed < TREE_LIKE, []
-    if tree_like and (first := propagation.propose(graph, members, k, run, FEW)):
-        if first.conclusive:
+    # Given k, propagation is also the quickest where density alone explains the triangles.
+    early = tree_like or (roomy and k and closed < 2.2 * graph.n_edges / n**2)
+    if early and (first := propagation.propose(graph, members, k, run, FEW)):
+        if first.conclusive and (tree_like or first.detected):
             return first
         answers.append(first)
 

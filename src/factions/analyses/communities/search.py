@@ -19,7 +19,7 @@ from factions.runtime.run import ALONE, Run
 
 ENTRIES_PER_CALL = 20_000_000  # Ctrl-C is heard between calls.
 ENTRIES_AT_ONCE = 50_000  # Up to here one compiled call does a whole search.
-THREADED_EDGES = 5_000
+THREADED_EDGES = 5_000  # A smaller graph is searched before a thread would have started.
 
 
 class Modularity(NamedTuple):

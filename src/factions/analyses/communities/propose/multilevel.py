@@ -18,7 +18,6 @@ from factions.analyses.communities.propose.counted import a_few, exactly
 from factions.analyses.communities.propose.planted import Planted
 from factions.analyses.communities.score import CLEARLY
 from factions.analyses.communities.texture import (
-    FLEETING,
     are_cliques,
     is_crowded,
     is_smooth,
@@ -31,8 +30,9 @@ from factions.runtime.lazy import lazy
 from factions.runtime.run import Run
 
 SMALL_EDGES = 6_000  # Up to here the ladder is always climbed.
-UNREPEATABLE = 0.2  # They agree less than this where only teams make the triangles.
+UNREPEATABLE = 0.2  # Two searches agree less than this where only teams make the triangles.
 TEAMS = 0.4  # Their `seam` is then above this.
+LASTING = 9  # Rungs, over which the resolution changes eightfold.
 
 _ARBITRARY = "The graph has short cycles, but no two searches find the same groups."
 
@@ -128,14 +128,12 @@ class Multilevel:
     def repeatability(self) -> float:
         """How well two searches agree. A winner that lasts is sure, whatever they do inside it."""
         vote = self.ladder.vote
-        return 1.0 if vote.lives[vote.winner] >= 1.5 * FLEETING else self.ladder.repeatability
+        return 1.0 if vote.lives[vote.winner] >= LASTING else self.ladder.repeatability
 
     @lazy
     def is_cloud(self) -> bool:
-        life = self.ladder.vote.lives.max()
-        return may_be_cloud(self._graph, self.closure) and is_smooth(
-            self._graph, self._winner[0], life
-        )
+        graph, life = self._graph, self.ladder.vote.lives.max()
+        return may_be_cloud(graph, self.closure) and is_smooth(graph, self._winner[0], life)
 
     def _misses_groups(self, labels: Ints) -> bool:
         """Whether two searches find the same groups, and these are neither they nor finer."""

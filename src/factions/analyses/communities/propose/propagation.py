@@ -69,7 +69,7 @@ def _any_number(
         return Answer.one_group(members, conclusive=core.is_whole)
     fitter = BlockFitter(graph, core, kinds, found, run).trimmed(widths)
     wider = [width - 1 for width in (32, MOST) if width <= most]
-    # Where most edges lie in triangles, those push a band of the bulk outside.
+    # Many triangles push a band of the bulk outside. With few, every outlier counts.
     if wider and fitter.scan.saturated and 4 * fewest_triangles(core.graph, run) < core.n_edges:
         fitter = fitter._replace(scan=fitter.scan.widened(wider, run))
         return _counted(fitter, members, widths, most)

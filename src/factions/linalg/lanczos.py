@@ -34,7 +34,6 @@ def leading_pair(
     *,
     which: Literal["smallest", "largest"] = "largest",
     tolerance: float = 1e-6,
-    start: Floats | None = None,
     dtype: Any = np.float64,
     most_steps: int = MOST_STEPS,
 ) -> LeadingPair:
@@ -48,9 +47,7 @@ def leading_pair(
         values, vectors, residuals, _ = eigenpairs(operator, 2, run, which=which)
         return LeadingPair(float(values[0]), vectors[:, 0], float(residuals[0]), True, values[-1])
     scale = None if operator.scale is None else operator.scale.astype(dtype, copy=False)[:, None]
-    if start is None:
-        start = run.random_rows(run.rng(0, 1), (operator.size,), dtype) - 0.5
-    vector = start.astype(dtype).reshape(-1, 1)
+    vector = run.random_rows(run.rng(0, 1), (operator.size,), dtype).reshape(-1, 1) - 0.5
     operator.confine(vector, run)
     if scale is not None:
         vector *= scale

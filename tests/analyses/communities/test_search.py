@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from support import random_matrix
 
 import factions as fx
-from factions.analyses.communities.ladder import shared_parts
-from factions.analyses.communities.merging import merged_down, renumbered
+from factions.analyses.communities.merging import merged_down, renumbered, shared_parts
 from factions.analyses.communities.score import agreements, naming_cost, scores
 from factions.analyses.communities.search import Modularity, move_nodes, search, search_each
 from factions.analyses.communities.texture import closure, seam
@@ -81,7 +80,7 @@ def test_a_search_in_one_call_makes_the_moves_of_one_in_steps(seed, kind, n):
 @given(st.integers(0, 10**6))
 def test_shared_parts_hold_the_nodes_that_no_row_parts(seed):
     rows = np.random.default_rng(seed).integers(3, size=(3, 40))
-    parts = shared_parts(rows)
+    parts = shared_parts(*rows)
     assert ((parts == parts[:, None]) == (rows[:, None] == rows[..., None]).all(axis=0)).all()
     assert set(parts) == set(range(parts.max() + 1))
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 DROPPED = 0.05
 REPEATS = 24
 FEWEST_REPEATS = 8
-POOLED = 1 / 9
+POOLED = 1 / 9  # Of each confidence: as if one repeat in nine went as it does for all nodes.
 REPEATED_EDGES = 4_000_000  # Large graphs get fewer repeats, of about this many edges in all.
 
 
@@ -51,10 +51,8 @@ def thinned(graph: Graph, number: int, run: Run) -> Graph:
 def chances_by_repeats(labels: Ints, found: list[Ints]) -> tuple[Ints, Floats]:
     """Groups and chances for each node. A share that goes by how all nodes fared keeps a run of
     luck from reading as certainty."""
-    groups, grouped = (
-        np.column_stack([labels, *(matched(each, labels) for each in found)]),
-        labels >= 0,
-    )
+    groups = np.column_stack([labels, *(matched(each, labels) for each in found)])
+    grouped = labels >= 0
     chances = np.full(groups.shape, (1 - POOLED) / len(found), np.float32) * grouped[:, None]
     kept = (groups[:, 1:] == labels[:, None])[grouped]
     chances[:, 0] = grouped * POOLED * kept.sum() / max(kept.size, 1)

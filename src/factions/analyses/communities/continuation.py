@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from factions.analyses.communities.confidence import as_table
-from factions.analyses.communities.merging import commonest
+from factions.analyses.communities.merging import commonest, shared_parts
 from factions.analyses.communities.result import CommunitiesResult
 from factions.analyses.per_node import labels_at
 from factions.arrays import Floats, Ints
@@ -108,6 +108,5 @@ def _nested(result: CommunitiesResult, labels: Ints) -> Ints:
     for level in result.levels[:own][::-1]:  # A group goes where most of its members were.
         rows.insert(0, by_falling_size(np.append(commonest(level, rows[0]), -1)[rows[0]])[0])
     for level in result.levels[own + 1 :]:
-        pairs = np.unique(level * np.int64(rows[-1].max() + 1) + rows[-1], return_inverse=True)[1]
-        rows.append(by_falling_size(np.where(grouped, pairs, -1))[0])
+        rows.append(by_falling_size(np.where(grouped, shared_parts(rows[-1], level), -1))[0])
     return np.array(rows, np.int32)

@@ -11,7 +11,7 @@ from factions.analyses.communities.inference.beliefs import propagate
 from factions.analyses.communities.inference.fitter import structure
 from factions.analyses.communities.inference.hessian import walk_growth
 from factions.analyses.communities.inference.kinds import kinds_of
-from factions.analyses.communities.merging import commonest
+from factions.analyses.communities.merging import commonest, shared_parts
 from factions.analyses.communities.search import Modularity, move_nodes, search, tamed_weights
 from factions.analyses.communities.select import FEW
 from factions.analyses.per_node import is_series, places_among
@@ -108,8 +108,8 @@ def _grown(graph: Graph, known: Ints, seeds: Ints, found: Ints, run: Run) -> Int
     from scipy.sparse.csgraph import dijkstra
 
     problem, rng = Modularity.of(graph, tamed_weights(graph)), run.rng(11)
-    patches = search(problem.at(FINE), rng).astype(np.int64) * (found.max() + 2) + found + 1
-    labels = _majority(np.unique(patches, return_inverse=True)[1], known, seeds)
+    patches = shared_parts(found, search(problem.at(FINE), rng))
+    labels = _majority(patches, known, seeds)
     mixed = found[(known >= 0) & (known != _majority(found, known, np.full_like(known, -1)))]
     labels = _majority(np.where(np.isin(found, mixed), -1, found), known, labels)
     lengths = graph.with_weights(1 / np.maximum(problem.graph.weights, 1e-6))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from factions.analyses.communities.merging import shared_parts
 from factions.analyses.communities.score import Scores, agreements, scores
 from factions.analyses.communities.search import Modularity, search_each, tamed_weights
 from factions.arrays import Floats, Ints
@@ -68,8 +69,7 @@ class Ladder:
 
     @lazy
     def partitions(self) -> Ints:
-        searched = [*self.twins, *search_each(self.damped, OTHERS, self.rng, self._run)]
-        cores = shared_parts(np.array(searched))
+        cores = shared_parts(*self.twins, *search_each(self.damped, OTHERS, self.rng, self._run))
         rungs = search_each(self.damped.contracted(cores), self.resolutions, self.rng, self._run)
         return rungs.take(cores, axis=1)
 
@@ -107,14 +107,6 @@ class Ladder:
         # The heavy ties of a few strong nodes can drown what all the others say.
         damped = scores(self.damped, partitions)
         return plain._replace(evidence=np.maximum(plain.evidence, damped.evidence))
-
-
-def shared_parts(partitions: Ints) -> Ints:
-    """Nodes share a label just when they do in every row."""
-    order = np.lexsort(partitions)
-    rows, labels = partitions.take(order, axis=1), np.zeros(len(order), np.int32)
-    labels[order[1:]] = (rows[:, 1:] != rows[:, :-1]).any(axis=0).cumsum()
-    return labels
 
 
 def alikeness(partitions: Ints) -> Floats:

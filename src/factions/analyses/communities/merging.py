@@ -14,6 +14,14 @@ def renumbered(labels: Ints) -> Ints:
     return (np.cumsum(np.bincount(labels) > 0, dtype=np.int32) - 1)[labels]
 
 
+def shared_parts(*partitions: Ints) -> Ints:
+    """Nodes share a label just when they do in every partition."""
+    order = np.lexsort(partitions)
+    rows, labels = np.take(partitions, order, axis=1), np.zeros(len(order), np.int32)
+    labels[order[1:]] = (rows[:, 1:] != rows[:, :-1]).any(axis=0).cumsum()
+    return labels
+
+
 def commonest(values: Ints, groups: Ints) -> Ints:
     """The commonest value in each group, or -1. Negative values and groups do not count."""
     voters, width = (values >= 0) & (groups >= 0), max(int(values.max()), 0) + 1

@@ -56,8 +56,11 @@ class Modularity(NamedTuple):
         return cls(graph.with_rows(indptr, indices, weights), volumes, null, np.zeros(n))
 
     def at(self, resolution: float) -> "Modularity":
+        return self._replace(null=self.null_at(resolution))
+
+    def null_at(self, resolution: float | Floats) -> Floats:
         """Expect so many times the positive weight, which gives smaller groups."""
-        return self._replace(null=np.where(self.null > 0, resolution * self.null, self.null))
+        return np.where(self.null > 0, resolution * self.null, self.null)
 
     def contracted(self, labels: Ints) -> "Modularity":
         graph = contract(self.graph, labels).graph
@@ -103,7 +106,7 @@ def search_each(
     problem: Modularity, resolutions: Floats, rng: np.random.Generator, run: Run = ALONE
 ) -> Ints:
     """A row of labels for each resolution. The rows end with the first that has one group."""
-    nulls = np.where(problem.null > 0, resolutions[:, None, None] * problem.null, problem.null)
+    nulls = problem.null_at(resolutions[:, None, None])
     keys = (rng.random(len(nulls)) * 2**30).astype(np.int64)
     found = np.empty((len(nulls), problem.graph.n_nodes), np.int32)
     if problem.graph.n_edges < THREADED_EDGES:

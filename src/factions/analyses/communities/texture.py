@@ -42,10 +42,8 @@ class Seam(NamedTuple):
 
 def seam(graph: Graph, labels: Ints) -> Seam:
     entries, u, v = _sampled(graph, min(graph.n_edges, 20_000))
-    held, inside = (
-        _closures(graph, u, v) * graph.holders.gather(graph.weights[entries]),
-        labels[u] == labels[v],
-    )
+    held = _closures(graph, u, v) * graph.holders.gather(graph.weights[entries])
+    inside = labels[u] == labels[v]
     means = np.bincount(inside, held, 2) / np.maximum(np.bincount(inside, minlength=2), 1)
     return Seam(*means.tolist())
 
